@@ -1,0 +1,75 @@
+project(
+  'gpubench',
+  'cpp',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  '-Wno-restrict', # GCC 12 sees overlaps in std::string's operator+ that are not there
+  '-Wno-missing-field-initializers', # designated initialisers leave fields out on purpose
+  '-ffp-contract=fast',
+  language: 'cpp',
+)
+
+# --- CUDA ---
+# nvcc runs as a generator, not as a Meson language: that way every Meson from 1.0 on tracks the
+# headers of a .cu file, and none of them adds the shared runtime to the link.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+if not nvcc.found()
+  error('nvcc was not found. Install the CUDA Toolkit, 12.8 or later, and put its bin folder on the PATH.')
+endif
+cuda_folders = run_command('scripts/cuda-folders', nvcc, check: true).stdout().strip().split('\n')
+
+nvcc_args = [
+  '-std=c++20',
+  '-O3',
+  '-DNDEBUG',
+  '-lineinfo',
+  '-ccbin', cpp.cmd_array()[-1],
+  '-Xcompiler=-fPIC,-Wall,-Wextra,-Wno-missing-field-initializers',
+  '-Wno-deprecated-gpu-targets',
+  '-I' + meson.project_source_root() / 'src',
+]
+if get_option('werror')
+  nvcc_args += ['--Werror=all-warnings', '-Xcompiler=-Werror']
+endif
+foreach arch : get_option('gpu_archs')
+  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+endforeach
+nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
+
+compile_cuda = generator(
+  nvcc,
+  output: '@PLAINNAME@.o',
+  depfile: '@PLAINNAME@.d',
+  arguments: nvcc_args + ['-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+cuda_runtime = declare_dependency(
+  compile_args: ['-isystem', cuda_folders[0]],
+  dependencies: [
+    cpp.find_library('cudart_static', dirs: cuda_folders[1], static: true),
+    cpp.find_library('rt'),
+    cpp.find_library('dl'),
+    dependency('threads'),
+  ],
+)
+
+# --- Everything else is header-only or static, so that the binary needs only glibc. ---
+fmt = dependency('fmt', version: '>= 8', include_type: 'system').partial_dependency(compile_args: true, includes: true)
+json = dependency('nlohmann_json', version: '>= 3.10', include_type: 'system')
+cli11 = dependency('CLI11', version: '>= 2.1', include_type: 'system')
+
+static_runtimes = ['-static-libgcc']
+foreach archive : ['libgomp.a', 'libstdc++.a'] # by path: Meson's own -lstdc++ defeats -static-libstdc++
+  static_runtimes += run_command(cpp.cmd_array(), '-print-file-name=' + archive, check: true).stdout().strip()
+endforeach
+
+subdir('src')
+
+gpubench = executable('gpubench', 'src/main.cpp', dependencies: everything, install: true)
+subdir('tests')

@@ -1,0 +1,31 @@
+#include "cli/console.hpp"
+
+#include <sys/ioctl.h>
+
+#include <cstdio>
+#include <sstream>
+
+#include "host/files.hpp"
+#include "report/document.hpp"
+#include "report/printable.hpp"
+
+namespace gpubench::cli {
+
+void print(std::string_view text) { host::Destination("", "-").write(text); }
+
+void print_to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void print_notice(std::string_view message) {
+  std::istringstream lines{std::string(message)};
+  for (std::string line; std::getline(lines, line);) print_to_standard_error(printable(line) + "\n");
+}
+
+void print_error(std::string_view message) { print_notice("gpubench: " + std::string(message)); }
+
+std::optional<size_t> terminal_width(int descriptor) {
+  winsize window{};
+  if (ioctl(descriptor, TIOCGWINSZ, &window) != 0) return std::nullopt;
+  return window.ws_col != 0 ? window.ws_col : page_width;
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,17 @@
+cli_sources = files(
+  'commands.cpp',
+  'console.cpp',
+  'dry_run.cpp',
+  'help.cpp',
+  'info_command.cpp',
+  'kernel_command.cpp',
+  'measure_flags.cpp',
+  'measurement.cpp',
+  'monitor.cpp',
+  'outputs.cpp',
+  'parse.cpp',
+  'resume.cpp',
+  'saved.cpp',
+  'show_command.cpp',
+  'suite_command.cpp',
+)

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/command.hpp"
+#include "core/runner.hpp"
+#include "host/files.hpp"
+
+namespace gpubench::cli {
+
+/// Attends a live run: shows its progress, saves it as it goes, and stops it when a signal asks.
+class Monitor final : public Observer {
+ public:
+  /// The journal may be null.
+  Monitor(const Report& report, const host::Destination* journal, u64 run, const Arguments& arguments);
+  ~Monitor() override { show_progress(""); }
+  Monitor(const Monitor&) = delete;
+  Monitor& operator=(const Monitor&) = delete;
+
+  void starting(const Task& task, size_t done, size_t total) override;
+  void selected(const Task& task, const Launch& launch, const std::string& route) override;
+  void report_changed() override;
+  void checkpoint() override;
+
+ private:
+  void show_progress(const std::string& line) const;
+  void save_if_due();
+
+  const Report& report_;
+  const host::Destination* journal_;
+  u64 run_;
+  bool verbose_;
+  std::optional<size_t> progress_width_;
+  double start_s_;
+  double next_save_s_ = 0;
+  bool unsaved_ = false;
+};
+
+}  // namespace gpubench::cli

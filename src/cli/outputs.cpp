@@ -1,0 +1,136 @@
+#include "cli/outputs.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "cli/choices.hpp"
+#include "cli/console.hpp"
+#include "host/facts.hpp"
+#include "report/results_page.hpp"
+#include "report/write_json.hpp"
+
+namespace gpubench::cli {
+namespace {
+
+constexpr size_t widest_page = 120;
+
+Strings color_choices() { return {"auto", "always", "never"}; }
+
+std::string with_host_name(std::string path) {
+  const std::string placeholder = "{host}";
+  const std::string name = host::host_name();
+  for (size_t at = path.find(placeholder); at != std::string::npos; at = path.find(placeholder, at + name.size())) {
+    path.replace(at, placeholder.size(), name);
+  }
+  return path;
+}
+
+Terminal standard_output(const Arguments& arguments) {
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value != nullptr ? value : "");
+  };
+  const std::string when = parse_choice("--color", arguments.last("--color").value_or("auto"), color_choices());
+  const auto width = terminal_width(STDOUT_FILENO);
+  const bool welcome = width && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  return {.width = std::min(width.value_or(page_width), widest_page),
+          .color = when == "always" || (when == "auto" && welcome)};
+}
+
+std::string render(Format format, const Renderers& renderers) {
+  if (format == Format::markdown) return markdown_text(renderers.page(widest_page));
+  return format == Format::json ? renderers.json() : format == Format::csv ? renderers.csv() : renderers.html();
+}
+
+}  // namespace
+
+FlagGroup output_flags(const std::vector<Format>& formats) {
+  constexpr std::array helps{
+      "write JSON. In any output's name, {host} is replaced, and - is standard output, in place of the table",
+      "write CSV", "write Markdown", "write one self-contained page with charts"};
+  FlagGroup group{"Output"};
+  for (const Format format : formats)
+    group.flags.push_back({"--" + name_of(format), "FILE", helps.at(static_cast<size_t>(format))});
+  group.flags.push_back({"--quiet", "", "no progress or notices, and no table if there is another output", {"-q"}});
+  group.flags.push_back(
+      {"--color", "WHEN", "auto (the default, which honours NO_COLOR), always or never", {}, color_choices()});
+  return group;
+}
+
+Renderers report_renderers(std::span<const Report> reports) {
+  return {.page =
+              [reports](size_t width) {
+                Document pages;
+                for (const Report& report : reports)
+                  std::ranges::move(results_page(report, width), std::back_inserter(pages));
+                return pages;
+              },
+          .json = [reports] { return reports_json(reports); },
+          .csv = [reports] { return reports_csv(reports); }};
+}
+
+Outputs::Outputs(const Arguments& arguments) : terminal_(standard_output(arguments)), quiet_(arguments.has("--quiet")) {
+  for (const Format format : {Format::json, Format::csv, Format::markdown, Format::html}) {
+    const std::string flag = "--" + name_of(format);
+    for (const std::string& path : arguments.all(flag)) {
+      const host::Destination destination(flag, with_host_name(path));
+      for (const Output& other : outputs_) {
+        if (destination.is_same_file(other.destination) ||
+            (destination.is_standard_output() && other.destination.is_standard_output())) {
+          throw InputError(
+              formatted("--{} and {} both write to '{}'; give each its own file", name_of(other.format), flag, path));
+        }
+      }
+      outputs_.push_back({format, destination});
+    }
+  }
+}
+
+void Outputs::protect(const Strings& inputs) const {
+  for (const Output& output : outputs_) {
+    for (const std::string& input : inputs) {
+      std::error_code missing;
+      if (!output.destination.is_file() || !std::filesystem::equivalent(output.destination.path(), input, missing))
+        continue;
+      throw InputError(formatted("--{} '{}' would replace the input {}; choose another name", name_of(output.format),
+                                 output.destination.path(), input));
+    }
+  }
+}
+
+void Outputs::write(const Renderers& renderers) const {
+  Strings failures;
+  const auto attempt = [&](const host::Destination& destination, const std::string& contents) {
+    try {
+      destination.write(contents);
+    } catch (const EnvironmentError& error) {
+      failures.emplace_back(error.what());
+    }
+  };
+  // Files first: a pipe may block for as long as its reader likes.
+  for (const bool files : {true, false}) {
+    for (const Output& output : outputs_) {
+      if (output.destination.is_file() == files) attempt(output.destination, render(output.format, renderers));
+    }
+  }
+  if (shows_page()) attempt({"", "-"}, terminal_text(renderers.page(terminal_.width), terminal_));
+  if (!failures.empty()) throw EnvironmentError(join(failures, "; "));
+}
+
+const host::Destination* Outputs::journal() const {
+  const auto output = std::ranges::find_if(
+      outputs_, [](const Output& o) { return o.format == Format::json && o.destination.is_file(); });
+  return output == outputs_.end() ? nullptr : &output->destination;
+}
+
+bool Outputs::drop_files() {
+  return std::erase_if(outputs_, [](const Output& output) { return output.destination.is_file(); }) > 0;
+}
+
+bool Outputs::shows_page() const {
+  if (quiet_) return outputs_.empty();
+  return std::ranges::none_of(outputs_, [](const Output& output) { return output.destination.is_standard_output(); });
+}
+
+}  // namespace gpubench::cli

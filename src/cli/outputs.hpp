@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+
+#include "cli/command.hpp"
+#include "host/files.hpp"
+#include "report/document.hpp"
+
+namespace gpubench::cli {
+
+enum class Format { json, csv, markdown, html };
+constexpr auto spellings(Format) { return std::array{"json", "csv", "markdown", "html"}; }
+
+/// --json and its like, -q and --color.
+FlagGroup output_flags(const std::vector<Format>& formats = {Format::json, Format::csv, Format::markdown,
+                                                             Format::html});
+
+/// A command's findings in each format. Only what is asked for is rendered.
+struct Renderers {
+  std::function<Document(size_t width)> page;  ///< for the terminal and for Markdown
+  std::function<std::string()> json;
+  std::function<std::string()> csv;
+  std::function<std::string()> html;
+};
+
+/// For one live run or for saved ones. The reports must outlive the renderers.
+Renderers report_renderers(std::span<const Report> reports);
+
+/// Where a command's findings go.
+class Outputs {
+ public:
+  /// Refuses a path that cannot be written, and two outputs to one place.
+  explicit Outputs(const Arguments& arguments);
+
+  /// Refuses an output that would replace one of these inputs.
+  void protect(const Strings& inputs) const;
+
+  /// Tries every output before it throws for those that failed.
+  void write(const Renderers& renderers) const;
+
+  /// The first --json file that can be written again and again, and read back; or null.
+  [[nodiscard]] const host::Destination* journal() const;
+
+  /// Keeps only the terminal, pipes and devices, so that no file is replaced. Returns whether any was dropped.
+  bool drop_files();
+
+  [[nodiscard]] bool shows_page() const;
+
+ private:
+  struct Output {
+    Format format;
+    host::Destination destination;
+  };
+
+  std::vector<Output> outputs_;
+  Terminal terminal_;
+  bool quiet_;
+};
+
+}  // namespace gpubench::cli

@@ -1,0 +1,85 @@
+#include "core/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "core/statistics.hpp"
+
+namespace gpubench {
+namespace {
+
+/// Empty where it would not be finite, as for a time of 0.
+std::optional<double> quotient(std::optional<double> dividend, std::optional<double> divisor) {
+  if (!dividend || !divisor || *divisor == 0 || !std::isfinite(*dividend / *divisor)) return std::nullopt;
+  return *dividend / *divisor;
+}
+
+std::optional<double> rate(std::optional<u64> amount, double seconds) {
+  if (!amount || *amount == 0) return std::nullopt;
+  return quotient(static_cast<double>(*amount), seconds);
+}
+
+Figures own_figures(const Result& result, const Machine& machine) {
+  if (!result.timed()) return {};
+  double total = 0;
+  double count = 0;
+  double least = INFINITY;
+  for (const Run& run : result.runs) {
+    total = std::accumulate(run.samples_s.begin(), run.samples_s.end(), total);
+    count += static_cast<double>(run.samples_s.size());
+    least = std::min(least, std::ranges::min(run.samples_s));
+  }
+  const double seconds = median_of(result);
+  return {.median_s = seconds,
+          .mean_s = quotient(total, count),
+          .min_s = least,
+          .noise = quotient(margin_of(result), seconds),
+          .bytes_per_s = rate(result.bytes, seconds),
+          .items_per_s = rate(result.asked.size, seconds),
+          .peak_fraction = peak_fraction(result, seconds, machine)};
+}
+
+}  // namespace
+
+std::vector<Figures> figures_of(const Report& report) {
+  std::vector<Figures> figures;
+  std::map<Case, double> fastest_cpu_s;
+  for (const Result& result : report.results) {
+    const auto seconds = figures.emplace_back(own_figures(result, report.machine)).median_s;
+    if (!seconds || result.on_gpu()) continue;
+    double& fastest = fastest_cpu_s.try_emplace(job_of(result.asked), *seconds).first->second;
+    fastest = std::min(fastest, *seconds);
+  }
+  for (size_t i = 0; i < figures.size(); ++i) {
+    const auto cpu = fastest_cpu_s.find(job_of(report.results[i].asked));
+    if (cpu != fastest_cpu_s.end()) figures[i].speedup = quotient(cpu->second, figures[i].median_s);
+  }
+  return figures;
+}
+
+std::vector<double> run_medians(const Result& result) {
+  std::vector<double> medians;
+  medians.reserve(result.runs.size());
+  for (const Run& run : result.runs) medians.push_back(median(run.samples_s));
+  return medians;
+}
+
+double median_of(const Result& result) { return median(run_medians(result)); }
+
+std::optional<double> margin_of(const Result& result) {
+  return result.runs.size() == 1 ? median_margin(result.runs[0].samples_s) : median_margin(run_medians(result));
+}
+
+std::optional<double> peak_fraction(const Result& result, double seconds, const Machine& machine) {
+  const Gpu* gpu = machine.gpu(result.device);
+  if (gpu == nullptr || result.asked.memory != Memory::device) return std::nullopt;
+  return quotient(rate(result.bytes, seconds), gpu->peak_bytes_per_s);
+}
+
+Case job_of(const Case& asked) {
+  return {.kernel = asked.kernel, .type = asked.type, .size = asked.size, .params = asked.params};
+}
+
+}  // namespace gpubench

@@ -1,0 +1,120 @@
+#include "core/plan.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
+#include "core/limits.hpp"
+#include "core/sampling.hpp"
+#include "core/units.hpp"
+
+namespace gpubench {
+namespace {
+
+using Variants = std::vector<Variant>;
+
+/// Replaces each task by one for each value. An axis with no values multiplies nothing.
+template <class Value, class Set>
+void multiply(Plan& tasks, const std::vector<Value>& values, Set set) {
+  if (values.empty()) return;
+  Plan product;
+  for (const Task& task : tasks) {
+    for (const Value& value : values) set(product.emplace_back(task), value);
+  }
+  tasks = std::move(product);
+}
+
+void multiply(Plan& tasks, const std::vector<u64>& values, std::optional<u32> Case::* field) {
+  multiply(tasks, values, [&](Task& task, u64 value) { task.asked.*field = static_cast<u32>(value); });
+}
+
+/// One variant's tasks on one problem.
+Plan tasks_of(const Variant& variant, Task problem, const Axes& axes) {
+  problem.asked.variant = variant.name;
+  Plan tasks{problem};
+  multiply(tasks, axes.params, [](Task& task, const Params& params) { task.asked.params = params; });
+  if (variant.on_gpu) multiply(tasks, axes.caches, [](Task& task, Cache cache) { task.asked.cache = cache; });
+  if (variant.takes_block) multiply(tasks, axes.blocks, &Case::block);
+  if (variant.takes_grid) multiply(tasks, axes.grids, &Case::grid);
+  if (variant.takes_grid) multiply(tasks, axes.blocks_per_sm, &Case::blocks_per_sm);
+  if (variant.takes_threads) multiply(tasks, axes.threads, &Case::threads);
+  return tasks;
+}
+
+/// Appends one job's tasks for variants that are all on the GPU, or all on the CPU.
+void add_tasks(Plan& plan, const Task& job, std::span<const Variant> variants, const Axes& axes) {
+  Plan problems{job};
+  if (variants.front().on_gpu) {
+    multiply(problems, axes.devices, [](Task& task, u64 device) { task.device = static_cast<u32>(device); });
+    multiply(problems, axes.memories, [](Task& task, Memory memory) { task.asked.memory = memory; });
+  }
+  for (const Task& problem : problems) {
+    for (const Variant& variant : variants) {
+      std::ranges::move(tasks_of(variant, problem, axes), std::back_inserter(plan));
+    }
+  }
+}
+
+double count_cases(const Variants& variants, const Axes& axes) {
+  const auto length = [](const auto& axis) { return std::max(1.0, static_cast<double>(axis.size())); };
+  double count = 0;
+  for (const Variant& variant : variants) {
+    count += (variant.on_gpu ? length(axes.devices) * length(axes.memories) * length(axes.caches) : 1) *
+             (variant.takes_block ? length(axes.blocks) : 1) *
+             (variant.takes_grid ? length(axes.grids) * length(axes.blocks_per_sm) : 1) *
+             (variant.takes_threads ? length(axes.threads) : 1);
+  }
+  return count * length(axes.types) * length(axes.sizes) * length(axes.params);
+}
+
+Variants chosen_variants(const Kernel& kernel, const Strings& names) {
+  if (names.empty()) return kernel.variants;
+  Variants chosen;
+  for (const std::string& name : names) {
+    std::ranges::copy_if(kernel.variants, std::back_inserter(chosen),
+                         [&](const Variant& variant) { return variant.name == name; });
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void extend_plan(Plan& plan, const Kernel& kernel, const Axes& axes) {
+  const Variants variants = chosen_variants(kernel, axes.variants);
+  const double count = static_cast<double>(plan.size()) + count_cases(variants, axes);
+  if (count > limits::cases) {
+    throw InputError(formatted("these axes make {} cases; the limit is {} cases in a run", rounded_text(count),
+                               count_text(limits::cases)));
+  }
+
+  Plan jobs{Task{.asked = {.kernel = kernel.name, .size = kernel.default_size}}};
+  if (!kernel.types.empty()) jobs[0].asked.type = kernel.types[0];
+  multiply(jobs, axes.types, [](Task& task, Type type) { task.asked.type = type; });
+  multiply(jobs, axes.sizes, [](Task& task, u64 size) { task.asked.size = size; });
+  for (const Task& job : jobs) {
+    for (auto first = variants.begin(); first != variants.end();) {
+      const auto end = std::find_if(first, variants.end(), [&](const Variant& v) { return v.on_gpu != first->on_gpu; });
+      add_tasks(plan, job, {first, end}, axes);
+      first = end;
+    }
+  }
+}
+
+u64 sample_allowance(const Plan& plan, const Settings& settings) {
+  const u64 allowance = limits::total_samples / std::max<u64>(1, plan.size() * settings.runs);
+  const u64 needed = settings.iterations.value_or(min_samples);
+  if (needed > allowance) {
+    throw InputError(formatted(
+        "{} × {} × {} is past the limit of {} samples in a report; lower --iterations or --runs, or split the sweep",
+        counted(plan.size(), "case"), counted(settings.runs, "run"), counted(needed, "sample"),
+        count_text(limits::total_samples)));
+  }
+  return settings.iterations.value_or(std::min(allowance, limits::adaptive_samples));
+}
+
+const Kernel& kernel_named(const Catalog& catalog, const std::string& name) {
+  return catalog.at(static_cast<size_t>(std::ranges::find(catalog, name, &Kernel::name) - catalog.begin()));
+}
+
+}  // namespace gpubench

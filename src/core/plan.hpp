@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "core/kernel.hpp"
+
+namespace gpubench {
+
+/// The values of each axis of a sweep. An empty list leaves the choice to the kernel or variant.
+struct Axes {
+  std::vector<Type> types;
+  std::vector<u64> sizes;
+  Strings variants;
+  std::vector<u64> devices{0};
+  std::vector<Memory> memories{Memory::device};
+  std::vector<Params> params{Params{}};
+  std::vector<Cache> caches{Cache::cold};
+  std::vector<u64> blocks;
+  std::vector<u64> grids;
+  std::vector<u64> blocks_per_sm;
+  std::vector<u64> threads;
+};
+
+using Plan = std::vector<Task>;
+
+/// Appends the product of the axes, ordered so that the tasks which share a problem stand together.
+/// Throws an InputError, before expanding anything, if the plan would pass the limit of cases.
+void extend_plan(Plan& plan, const Kernel& kernel, const Axes& axes);
+
+/// The most samples that one run of one case may take, for the report to stay within its limit.
+/// Throws an InputError where the settings ask for more.
+u64 sample_allowance(const Plan& plan, const Settings& settings);
+
+const Kernel& kernel_named(const Catalog& catalog, const std::string& name);
+
+}  // namespace gpubench

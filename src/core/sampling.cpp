@@ -1,0 +1,62 @@
+#include "core/sampling.hpp"
+
+#include <cmath>
+
+#include "core/statistics.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double warm_up_window_s = 0.02;
+constexpr int max_warm_up_windows = 50;
+
+/// The median time over one window of wall time.
+double window_median(const TakeSample& take, Stopwatch& stopwatch) {
+  std::vector<double> samples;
+  const double end = stopwatch.now() + warm_up_window_s;
+  while (samples.empty() || stopwatch.now() < end) samples.push_back(take());
+  return median(samples);
+}
+
+}  // namespace
+
+bool is_precise(double median_s, double margin_s, bool on_gpu, const Settings& settings) {
+  return margin_s <= settings.max_noise * median_s || (on_gpu && margin_s <= gpu_resolution_s);
+}
+
+void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch, const Settings& settings) {
+  const bool was_idle = stopwatch.woke_from_idle();
+  if (settings.warmup) {
+    for (u64 i = 0; i < *settings.warmup; ++i) take();
+    return;
+  }
+  if (first_s > 5 * warm_up_window_s) return;  // the checked run was warm-up enough
+  if (!was_idle) {
+    take();
+    return;
+  }
+  double previous_s = INFINITY;
+  for (int window = 0; window < max_warm_up_windows; ++window) {
+    const double current_s = window_median(take, stopwatch);
+    if (current_s > 0.99 * previous_s) return;
+    previous_s = current_s;
+  }
+}
+
+Run collect_samples(const TakeSample& take, bool on_gpu, u64 allowance, Stopwatch& stopwatch,
+                    const Settings& settings) {
+  Run run;
+  std::vector<double>& samples = run.samples_s;
+  const double start = stopwatch.now();
+  const auto enough = [&] {
+    if (settings.iterations || samples.size() < min_samples_when_slow) return false;
+    if (stopwatch.now() - start >= settings.max_time_s) return true;
+    return samples.size() >= min_samples &&
+           is_precise(median(samples), median_margin(samples).value_or(INFINITY), on_gpu, settings);
+  };
+  while (samples.size() < allowance && !enough()) samples.push_back(take());
+  run.sampling_s = std::round((stopwatch.now() - start) * 1e6) / 1e6;
+  return run;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,38 @@
+#include "gpu/cuda_hardware.hpp"
+
+#include "core/formatted.hpp"
+#include "gpu/inventory.hpp"
+#include "gpu/timeline.hpp"
+#include "gpu/versions.hpp"
+
+namespace gpubench::gpu {
+
+Tool CudaHardware::tool() {
+  const int cub = cub_version();
+  const std::string commit = build_commit;
+  return {.version = build_version,
+          .commit = commit.empty() ? std::nullopt : std::optional(commit),
+          .cuda = cuda_version_text(CUDART_VERSION),
+          .cub = formatted("{}.{}.{}", cub / 100000, cub / 100 % 1000, cub % 100),
+          .compiler = build_compiler};
+}
+
+Machine CudaHardware::machine() { return describe_machine(); }
+
+Stopwatch& CudaHardware::open(std::optional<u32> device) {
+  if (!device) return cpu_;
+  return gpus_.try_emplace(*device, open_device(*device)).first->second;
+}
+
+Footprint CudaHardware::free_memory(std::optional<u32> device) {
+  open(device);
+  return {.host_bytes = host::free_bytes(), .device_bytes = device ? free_device_bytes() : 0};
+}
+
+void CudaHardware::set_timeout(double seconds) { gpu::set_timeout(seconds); }
+
+void CudaHardware::push_range(const std::string& name) { gpu::push_range(name.c_str()); }
+
+void CudaHardware::pop_range() { gpu::pop_range(); }
+
+}  // namespace gpubench::gpu

@@ -1,0 +1,120 @@
+#include "gpu/device.hpp"
+
+#include <cstdlib>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
+#include "core/units.hpp"
+#include "gpu/instruments.hpp"
+#include "gpu/stream.hpp"
+
+namespace gpubench::gpu {
+namespace {
+
+void require_present(u32 index) {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status != cudaSuccess || count == 0) {
+    int driver_version = 0;
+    cudaDriverGetVersion(&driver_version);
+    throw CaseSkipped(why_no_gpu(status, driver_version, std::getenv("CUDA_VISIBLE_DEVICES")));
+  }
+  if (index >= static_cast<u32>(count)) {
+    throw CaseSkipped(formatted("--device {} does not exist: CUDA sees {}, numbered from 0", index,
+                                counted(static_cast<u64>(count), "GPU")));
+  }
+}
+
+void require_usable(int index) {
+  cudaFuncAttributes attributes{};
+  cudaError_t status = cudaSetDevice(index);
+  if (status == cudaSuccess) status = cudaFuncGetAttributes(&attributes, empty_kernel_entry());
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
+      status == cudaErrorUnsupportedPtxVersion) {
+    throw CaseSkipped(formatted(
+        "this build has no code for GPU {0}, of compute capability {1}.{2}; rebuild with -Dgpu_archs={1}{2}{3}", index,
+        attribute(cudaDevAttrComputeCapabilityMajor, index), attribute(cudaDevAttrComputeCapabilityMinor, index),
+        CUDART_VERSION >= 13000 ? " (below 7.5, with CUDA 12)" : ""));
+  }
+  throw CaseSkipped(formatted("GPU {} cannot be used: {}", index, cudaGetErrorString(status)));
+}
+
+u32 blocks_per_sm(const void* kernel, u32 block, u64 dynamic_shared_bytes) {
+  int blocks = 0;
+  CUDA_CHECK(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, static_cast<int>(block), dynamic_shared_bytes));
+  return static_cast<u32>(blocks);
+}
+
+}  // namespace
+
+const Device& open_device(u32 index) {
+  static std::map<u32, Device> opened;
+  if (!opened.contains(index)) {
+    const auto number = static_cast<int>(index);
+    require_present(index);
+    require_usable(number);
+    opened[index] = {.index = number,
+                     .sms = static_cast<u32>(attribute(cudaDevAttrMultiProcessorCount, number)),
+                     .threads_per_sm = static_cast<u32>(attribute(cudaDevAttrMaxThreadsPerMultiProcessor, number)),
+                     .l2_bytes = static_cast<u64>(attribute(cudaDevAttrL2CacheSize, number)),
+                     .stream = make_stream().release()};
+  }
+  const Device& device = opened.at(index);
+  CUDA_CHECK(cudaSetDevice(device.index));
+  return device;
+}
+
+const Device& current_device() {
+  int index = 0;
+  CUDA_CHECK(cudaGetDevice(&index));
+  return open_device(static_cast<u32>(index));
+}
+
+u32 device_count() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? static_cast<u32>(count) : 0;
+}
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  CUDA_CHECK(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+std::string why_no_gpu(cudaError_t status, int driver_version, const char* visible_devices) {
+  if (status == cudaErrorStubLibrary) return "the libcuda.so.1 that was found is the toolkit's stub, not a driver";
+  if (status == cudaErrorInsufficientDriver) {
+    if (driver_version == 0) return "no NVIDIA driver is installed";
+    return formatted("the NVIDIA driver is too old: it supports CUDA {}, and this build needs CUDA {}",
+                     cuda_version_text(driver_version), CUDART_VERSION / 1000);
+  }
+  if (status != cudaErrorNoDevice && status != cudaSuccess) {
+    return formatted("CUDA did not start: {}", cudaGetErrorString(status));
+  }
+  if (visible_devices != nullptr) return formatted("CUDA_VISIBLE_DEVICES='{}' leaves no GPU visible", visible_devices);
+  return "the NVIDIA driver finds no GPU";
+}
+
+std::string cuda_version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
+
+u64 resident_blocks(const void* kernel, u32 block, u64 dynamic_shared_bytes) {
+  return u64{blocks_per_sm(kernel, block, dynamic_shared_bytes)} * current_device().sms;
+}
+
+Launch describe_launch(const void* kernel, u32 block, u64 grid, u64 dynamic_shared_bytes) {
+  cudaFuncAttributes attributes{};
+  CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel));
+  const u64 warps = blocks_per_sm(kernel, block, dynamic_shared_bytes) * divide_up(block, 32);
+  return {.block = block,
+          .grid = grid,
+          .registers = attributes.numRegs,
+          .shared_bytes = attributes.sharedSizeBytes + dynamic_shared_bytes,
+          .local_bytes = attributes.localSizeBytes,
+          .occupancy = static_cast<double>(warps * 32) / current_device().threads_per_sm};
+}
+
+}  // namespace gpubench::gpu

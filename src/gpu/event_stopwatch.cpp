@@ -1,0 +1,105 @@
+#include "gpu/event_stopwatch.hpp"
+
+#include <utility>
+
+#include "core/statistics.hpp"
+#include "gpu/energy.hpp"
+#include "gpu/inventory.hpp"
+#include "host/facts.hpp"
+
+namespace gpubench::gpu {
+namespace {
+
+// One time-out may be a descheduled thread. Three in a row mean that launches block: a profiler, or
+// CUDA_LAUNCH_BLOCKING=1.
+constexpr int max_gate_failures = 3;
+constexpr double idle_after_s = 0.25;
+constexpr double watch_every_s = 0.25;
+
+}  // namespace
+
+EventStopwatch::EventStopwatch(const Device& device)
+    : device_(device),
+      card_(pci_address(device.index)),
+      flush_bytes_(4 * device.l2_bytes),
+      flush_buffer_(allocate(Memory::device, flush_bytes_)),
+      gate_(allocate_array<GateFlags>(Memory::pinned, 1)) {
+  CUDA_CHECK(cudaMemsetAsync(flush_buffer_.get(), 0, flush_bytes_, device.stream));
+}
+
+template <class Reset, class Run>
+double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions conditions) {
+  while (true) {
+    const bool gated = conditions.gated && gate_failures_ < max_gate_failures;
+    reset();
+    if (conditions.cold) launch_flush(flush_buffer_.get(), flush_bytes_, device_);
+    gate_->released = 0;
+    gate_->timed_out = 0;
+    if (gated) {
+      launch_gate(gate_.get(), device_.stream);
+    } else {
+      wait_for(device_.stream);  // work on other streams or on the host must not start early
+    }
+    CUDA_CHECK(cudaEventRecord(start_.get(), device_.stream));
+    run();
+    CUDA_CHECK(cudaEventRecord(stop_.get(), device_.stream));
+    gate_->released = 1;
+    wait_for(device_.stream);
+
+    if (gate_->timed_out != 0) {
+      ++gate_failures_;
+      continue;
+    }
+    if (gated) gate_failures_ = 0;
+    float milliseconds = 0;
+    CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
+    return static_cast<double>(milliseconds) / 1000;
+  }
+}
+
+double EventStopwatch::time(Problem& problem, Conditions conditions) {
+  woke_ = woke_ || now() - last_sample_s_ > idle_after_s;
+  const double seconds = sample([&] { problem.reset(); }, [&] { problem.run(); }, conditions);
+  if (conditions.gated && gate_failures_ == max_gate_failures) telemetry_.notes.insert(Note::ungated);
+  if (now() - last_watch_s_ > watch_every_s) watch_card();
+  last_sample_s_ = now();
+  return seconds;
+}
+
+double EventStopwatch::now() { return host::now_s(); }
+
+bool EventStopwatch::woke_from_idle() { return std::exchange(woke_, false); }
+
+std::optional<double> EventStopwatch::floor_s() {
+  if (floor_s_) return floor_s_;
+  const auto time_empty_kernel = [&](Conditions conditions) {
+    return sample([] {}, [&] { launch_empty_kernel(device_.stream); }, conditions);
+  };
+  time_empty_kernel({});
+  std::vector<double> samples(101);
+  for (double& seconds : samples) seconds = time_empty_kernel({.cold = true, .gated = true});
+  watch_card();
+  return floor_s_ = std::round(median(samples) * 1e9) / 1e9;
+}
+
+// These questions take milliseconds, so they are not put after every case.
+void EventStopwatch::watch_card() {
+  shared_ = card_.is_shared();
+  if (shared_) telemetry_.notes.insert(Note::gpu_busy);
+  if (card_.is_throttled()) telemetry_.notes.insert(Note::throttled);
+  telemetry_.under_load = card_.under_load();
+  last_watch_s_ = now();
+}
+
+Telemetry EventStopwatch::telemetry() {
+  if (shared_) telemetry_.notes.insert(Note::gpu_busy);
+  if (card_.is_throttled()) telemetry_.notes.insert(Note::throttled);
+  return {std::exchange(telemetry_.notes, {}), telemetry_.under_load};
+}
+
+Energy EventStopwatch::energy(Problem& problem) {
+  if (!idle_watts_) idle_watts_ = measure_idle_watts(card_);
+  return idle_watts_ ? measure_energy(problem, card_, *idle_watts_) : Energy{};
+}
+
+}  // namespace gpubench::gpu

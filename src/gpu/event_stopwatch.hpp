@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+
+#include "core/hardware.hpp"
+#include "gpu/instruments.hpp"
+#include "gpu/memory.hpp"
+#include "gpu/nvml.hpp"
+#include "gpu/stream.hpp"
+
+namespace gpubench::gpu {
+
+/// Times with CUDA events. A gated sample is: reset, empty the L2, hold the stream, queue the start
+/// event, the work and the stop event, and release. The host's launch costs then fall outside it.
+class EventStopwatch final : public Stopwatch {
+ public:
+  explicit EventStopwatch(const Device& device);
+
+  double time(Problem& problem, Conditions conditions) override;
+  double now() override;
+  bool woke_from_idle() override;
+  std::optional<double> floor_s() override;
+  Telemetry telemetry() override;
+  Energy energy(Problem& problem) override;
+
+ private:
+  template <class Reset, class Run>
+  double sample(const Reset& reset, const Run& run, Conditions conditions);
+  void watch_card();
+
+  const Device& device_;
+  Nvml card_;
+  Event start_ = make_event();
+  Event stop_ = make_event();
+  u64 flush_bytes_;
+  Allocation flush_buffer_;
+  std::shared_ptr<GateFlags> gate_;
+  int gate_failures_ = 0;  // in a row
+
+  double last_sample_s_ = -INFINITY;
+  bool woke_ = false;
+  std::optional<double> floor_s_;
+  std::optional<double> idle_watts_;
+
+  double last_watch_s_ = -INFINITY;
+  bool shared_ = false;
+  Telemetry telemetry_;
+};
+
+}  // namespace gpubench::gpu

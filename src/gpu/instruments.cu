@@ -1,0 +1,56 @@
+#include <cub/version.cuh>
+
+#include "gpu/instruments.hpp"
+#include "gpu/versions.hpp"
+
+namespace gpubench::gpu {
+namespace {
+
+__global__ void gate(GateFlags* flags) {
+  constexpr long long patience_cycles = 100'000'000;
+  const long long start = clock64();
+  bool late = false;
+  while (flags->released == 0) {
+    if (late) {
+      flags->timed_out = 1;
+      return;
+    }
+    late = clock64() - start > patience_cycles;
+  }
+}
+
+__global__ void flush(uint4* zeros, u64 count) {
+  u32 seen = 0;
+  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
+    const uint4 words = zeros[i];
+    seen |= words.x | words.y | words.z | words.w;
+  }
+  if (seen != 0) zeros->x = seen;  // never, but the compiler must keep the loads
+}
+
+__global__ void empty_kernel() {}
+
+}  // namespace
+
+void launch_gate(GateFlags* flags, cudaStream_t stream) {
+  gate<<<1, 1, 0, stream>>>(flags);
+  check_launch();
+}
+
+void launch_flush(void* zeros, u64 bytes, const Device& device) {
+  constexpr u32 block = 256;
+  flush<<<device.sms * device.threads_per_sm / block, block, 0, device.stream>>>(static_cast<uint4*>(zeros),
+                                                                                 bytes / sizeof(uint4));
+  check_launch();
+}
+
+void launch_empty_kernel(cudaStream_t stream) {
+  empty_kernel<<<1, 1, 0, stream>>>();
+  check_launch();
+}
+
+const void* empty_kernel_entry() { return entry(empty_kernel); }
+
+int cub_version() { return CUB_VERSION; }
+
+}  // namespace gpubench::gpu

@@ -1,0 +1,28 @@
+gpu_sources = files(
+  'check.cpp',
+  'cuda_hardware.cpp',
+  'device.cpp',
+  'energy.cpp',
+  'event_stopwatch.cpp',
+  'inventory.cpp',
+  'memory.cpp',
+  'nvml.cpp',
+  'stream.cpp',
+  'timeline.cpp',
+)
+cuda_sources += files('instruments.cu')
+
+versions_source = vcs_tag(
+  command: ['git', '--git-dir', meson.project_source_root() / '.git', 'rev-parse', '--short=12', 'HEAD'],
+  fallback: '',
+  input: configure_file(
+    input: 'versions.cpp.in',
+    output: 'versions.cpp.in',
+    configuration: {
+      'VERSION': meson.project_version(),
+      'COMPILER': cpp.get_id() + ' ' + cpp.version(),
+      'VCS_TAG': '@VCS_TAG@',
+    },
+  ),
+  output: 'versions.cpp',
+)

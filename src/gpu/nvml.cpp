@@ -1,0 +1,103 @@
+#include "gpu/nvml.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+
+namespace gpubench::gpu {
+namespace {
+
+// From nvml.h, which not every toolkit ships.
+constexpr int success = 0;
+constexpr int insufficient_size = 7;
+constexpr int function_not_found = 13;
+constexpr int sm_clock = 1;
+constexpr int memory_clock = 2;
+// The power cap, hardware slowdown, both thermal slowdowns and the power brake. Idling and clocks
+// that an administrator has set are reasons too, but no cause for doubt.
+constexpr unsigned long long slowdown_reasons = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
+
+void* library() {
+  static void* const handle = []() -> void* {
+    void* opened = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    const auto init = reinterpret_cast<int (*)()>(opened != nullptr ? dlsym(opened, "nvmlInit_v2") : nullptr);
+    return init != nullptr && init() == success ? opened : nullptr;
+  }();
+  return handle;
+}
+
+/// The arguments' types make the prototype, so they must be exactly the function's.
+template <class... Arguments>
+int call(const char* name, Arguments... arguments) {
+  const auto function =
+      reinterpret_cast<int (*)(Arguments...)>(library() != nullptr ? dlsym(library(), name) : nullptr);
+  return function != nullptr ? function(arguments...) : function_not_found;
+}
+
+/// For the many functions that take a card first and return one value through their last parameter.
+template <class Value = unsigned, class... Arguments>
+std::optional<Value> query(const char* name, void* card, Arguments... arguments) {
+  Value value{};
+  return card != nullptr && call(name, card, arguments..., &value) == success ? std::optional(value) : std::nullopt;
+}
+
+template <class Value>
+std::optional<double> scaled(std::optional<Value> value, double multiplier, double divisor = 1) {
+  return value ? std::optional(static_cast<double>(*value) * multiplier / divisor) : std::nullopt;
+}
+
+}  // namespace
+
+Nvml::Nvml(const std::string& pci) {
+  if (call("nvmlDeviceGetHandleByPciBusId_v2", pci.c_str(), &card_) != success) card_ = nullptr;
+}
+
+std::optional<std::string> Nvml::driver_version() {
+  std::array<char, 80> version{};
+  if (call("nvmlSystemGetDriverVersion", version.data(), unsigned{version.size()}) != success) return std::nullopt;
+  return version.data();
+}
+
+void Nvml::describe(Gpu& gpu) const {
+  gpu.max_sm_clock_hz = scaled(query("nvmlDeviceGetMaxClockInfo", card_, sm_clock), 1e6);
+  gpu.power_limit_watts = scaled(query("nvmlDeviceGetEnforcedPowerLimit", card_), 1, 1000);
+  gpu.max_pcie_generation = query("nvmlDeviceGetMaxPcieLinkGeneration", card_);
+  gpu.max_pcie_width = query("nvmlDeviceGetMaxPcieLinkWidth", card_);
+  gpu.mig = mig();
+}
+
+UnderLoad Nvml::under_load() const {
+  return {.sm_clock_hz = scaled(query("nvmlDeviceGetClockInfo", card_, sm_clock), 1e6),
+          .memory_clock_hz = scaled(query("nvmlDeviceGetClockInfo", card_, memory_clock), 1e6),
+          .pcie_generation = query("nvmlDeviceGetCurrPcieLinkGeneration", card_),
+          .pcie_width = query("nvmlDeviceGetCurrPcieLinkWidth", card_)};
+}
+
+bool Nvml::is_throttled() const {
+  auto reasons = query<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons", card_);
+  // Its name in drivers before 535.
+  if (!reasons) reasons = query<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons", card_);
+  return (reasons.value_or(0) & slowdown_reasons) != 0;
+}
+
+bool Nvml::is_shared() const {
+  if (card_ == nullptr || mig().value_or(false)) return false;  // other MIG instances are no rivals
+  // Asked with no room for the list, NVML gives only its length. In a container, process ids would
+  // not tell us from the others anyway.
+  unsigned count = 0;
+  return call("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count, static_cast<void*>(nullptr)) ==
+             insufficient_size &&
+         count > 1;
+}
+
+std::optional<double> Nvml::energy_joules() const {
+  return scaled(query<unsigned long long>("nvmlDeviceGetTotalEnergyConsumption", card_), 1, 1000);
+}
+
+std::optional<bool> Nvml::mig() const {
+  unsigned current = 0;
+  if (!query("nvmlDeviceGetMigMode", card_, &current)) return std::nullopt;
+  return current == 1;
+}
+
+}  // namespace gpubench::gpu

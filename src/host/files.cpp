@@ -1,0 +1,140 @@
+#include "host/files.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
+#include "core/limits.hpp"
+#include "core/units.hpp"
+#include "host/descriptor.hpp"
+
+namespace gpubench::host {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// False with errno set.
+bool write_all(int descriptor, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = ::write(descriptor, contents.data(), contents.size());
+    if (written < 0) return false;
+    contents.remove_prefix(static_cast<size_t>(written));
+  }
+  return true;
+}
+
+/// Where a chain of symbolic links ends, whether or not anything is there yet. It stops short in
+/// /proc, where a link such as the one behind /dev/stdout stands for an open stream.
+fs::path behind_links(fs::path path) {
+  std::error_code error;
+  for (int hops = 0; hops < 40; ++hops) {
+    path = fs::weakly_canonical(path.parent_path(), error) / path.filename();
+    if (path.string().starts_with("/proc/") || !fs::is_symlink(path, error)) break;
+    path = path.parent_path() / fs::read_symlink(path, error);
+  }
+  return path;
+}
+
+/// Hidden and not *.json, so that what a SIGKILL leaves behind is never read as a result.
+fs::path draft_beside(const fs::path& target) { return target.parent_path() / formatted(".gpubench-{}.tmp", getpid()); }
+
+Descriptor create(const fs::path& draft) {
+  unlink(draft.c_str());
+  return Descriptor(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+}
+
+bool replace(const fs::path& target, std::string_view contents) {
+  const fs::path draft = draft_beside(target);
+  const Descriptor file = create(draft);
+  struct stat old{};
+  if (file && stat(target.c_str(), &old) == 0) fchmod(file.get(), old.st_mode);
+  if (file && write_all(file.get(), contents) && fsync(file.get()) == 0 && rename(draft.c_str(), target.c_str()) == 0) {
+    return true;
+  }
+  const int cause = errno;
+  unlink(draft.c_str());
+  errno = cause;
+  return false;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path) {
+  const auto refuse = [&](std::string_view why) { return InputError(formatted("{}: {}", path, why)); };
+  const std::string too_large = "larger than the limit of " + bytes_text(limits::file_bytes);
+  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw refuse(std::strerror(errno));
+  if (static_cast<u64>(status.st_size) > limits::file_bytes) throw refuse(too_large);
+
+  std::string contents;
+  contents.reserve(static_cast<size_t>(status.st_size));
+  std::array<char, 64 * KiB> buffer{};
+  while (const ssize_t count = read(file.get(), buffer.data(), buffer.size())) {
+    if (count < 0) throw refuse(std::strerror(errno));
+    if (contents.size() + static_cast<size_t>(count) > limits::file_bytes) throw refuse(too_large);
+    contents.append(buffer.data(), static_cast<size_t>(count));
+  }
+  return contents;
+}
+
+Destination::Destination(std::string_view flag, std::string path) : path_(std::move(path)) {
+  if (is_standard_output()) return;
+  const auto refuse = [&](std::string_view why) {
+    return InputError(formatted("{} '{}' cannot be written: {}", flag, path_, why));
+  };
+  if (path_.empty()) throw refuse("give a file name, or - for standard output");
+  struct stat status{};
+  const bool exists = stat(path_.c_str(), &status) == 0;
+  if (!exists && errno != ENOENT) throw refuse(std::strerror(errno));
+  if (S_ISDIR(status.st_mode) || path_.ends_with('/')) throw refuse("it is a folder; give a file name");
+  if (exists && access(path_.c_str(), W_OK) != 0) throw refuse(std::strerror(errno));
+
+  target_ = behind_links(fs::absolute(path_));
+  is_file_ = !exists || (S_ISREG(status.st_mode) && !target_.string().starts_with("/proc/"));
+  if (!is_file_) return;
+  if (!create(draft_beside(target_))) {
+    throw refuse(formatted("{}: {}", target_.parent_path().string(), std::strerror(errno)));
+  }
+  unlink(draft_beside(target_).c_str());
+}
+
+void Destination::write(std::string_view contents) const {
+  if (is_file_) {
+    if (replace(target_, contents)) return;
+  } else {
+    const Descriptor stream(is_standard_output() ? dup(STDOUT_FILENO)
+                                                 : open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    // A reader that has seen enough, like `head`, is no failure.
+    if (stream && (write_all(stream.get(), contents) || errno == EPIPE)) return;
+  }
+  const std::string cause = std::strerror(errno);
+  throw EnvironmentError(formatted("cannot write {}: {}", is_standard_output() ? "standard output" : path_, cause));
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = fs::temp_directory_path() / "gpubench-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) {
+    throw EnvironmentError(formatted("cannot create {}: {}", pattern, std::strerror(errno)));
+  }
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+}  // namespace gpubench::host

@@ -1,0 +1,9 @@
+host_sources = files(
+  'cgroup.cpp',
+  'facts.cpp',
+  'files.cpp',
+  'pages.cpp',
+  'process.cpp',
+  'signals.cpp',
+  'threads.cpp',
+)

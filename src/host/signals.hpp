@@ -1,0 +1,16 @@
+#pragma once
+
+namespace gpubench::host {
+
+enum class SecondSignal { ends_process, is_ignored };
+
+/// From here on SIGINT, SIGTERM and SIGHUP only ask the run to stop.
+void catch_signals(SecondSignal second);
+
+/// The signal that asked, or 0.
+int pending_signal();
+
+/// Throws Interrupted if one has.
+void stop_if_signalled();
+
+}  // namespace gpubench::host

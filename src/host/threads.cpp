@@ -1,0 +1,39 @@
+#include "host/threads.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <exception>
+
+namespace gpubench::host {
+
+void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Share)>& work) {
+  if (threads == 1 || size <= granule) {
+    work({0, size, 0});
+    return;
+  }
+  std::exception_ptr error;
+#pragma omp parallel num_threads(threads)
+  {
+    const auto thread = static_cast<u32>(omp_get_thread_num());
+    const auto team = static_cast<u64>(omp_get_num_threads());
+    const u64 granules = divide_up(size, granule);
+    const auto start = [&](u64 t) {
+      return std::min(size, granule * (granules / team * t + std::min(t, granules % team)));
+    };
+    try {
+      if (start(thread) < size) work({start(thread), start(thread + 1), thread});
+    } catch (...) {
+#pragma omp critical
+      error = std::current_exception();
+    }
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+u32 granted_threads(u32 threads) {
+  omp_set_dynamic(0);
+  return std::min(threads, static_cast<u32>(omp_get_thread_limit()));
+}
+
+}  // namespace gpubench::host

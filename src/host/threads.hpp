@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "core/integers.hpp"
+
+namespace gpubench::host {
+
+/// The elements from `first` up to `end`, and the number of the thread that has them.
+struct Share {
+  u64 first;
+  u64 end;
+  u32 thread;
+};
+
+/// Gives each thread one contiguous share of [0, size), beginning at a multiple of `granule`. An
+/// exception in any of them is thrown again here, once all have finished.
+void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Share)>& work);
+
+/// How many threads OpenMP grants when asked for this many. OMP_THREAD_LIMIT can make it fewer.
+u32 granted_threads(u32 threads);
+
+}  // namespace gpubench::host

@@ -1,0 +1,48 @@
+#include "kernels/add/variants.hpp"
+#include "kernels/common/elementwise.cuh"
+
+namespace gpubench::add {
+namespace {
+
+// textbook: one thread per element, and a bounds check for the last block.
+template <class T>
+__global__ void add_elements(const T* a, const T* b, T* c, u64 size) {
+  const u64 i = thread_index();
+  if (i < size) c[i] = a[i] + b[i];
+}
+
+// tuned: sixteen bytes a thread from each input.
+template <class T>
+__global__ void __launch_bounds__(max_block) add_packs(const T* a, const T* b, T* c, u64 size) {
+  map_packs([](T left, T right) { return left + right; }, c, size, a, b);
+}
+
+}  // namespace
+
+template <class T>
+Launcher<T> textbook(const Shape& shape) {
+  const u32 block = shape.block.value_or(textbook_block);
+  return {gpu::describe_launch(gpu::entry(add_elements<T>), block, divide_up(shape.size, block)),
+          [=](const Operands<T>& data, cudaStream_t stream) {
+            launch_per_element(data.size, block, [&](u64 first, u64 count, u32 grid) {
+              add_elements<<<grid, block, 0, stream>>>(data.a + first, data.b + first, data.out + first, count);
+            });
+          }};
+}
+
+template <class T>
+Launcher<T> tuned(const Shape& shape) {
+  const BlockAndGrid chosen = elementwise_shape<T>(shape, 1024);
+  return {gpu::describe_launch(gpu::entry(add_packs<T>), chosen.block, chosen.grid),
+          [=](const Operands<T>& data, cudaStream_t stream) {
+            add_packs<<<chosen.grid, chosen.block, 0, stream>>>(data.a, data.b, data.out, data.size);
+            gpu::check_launch();
+          }};
+}
+
+template Launcher<float> textbook(const Shape&);
+template Launcher<double> textbook(const Shape&);
+template Launcher<float> tuned(const Shape&);
+template Launcher<double> tuned(const Shape&);
+
+}  // namespace gpubench::add

@@ -1,0 +1,54 @@
+// add: c = a + b.
+#include <cmath>
+
+#include "kernels/add/variants.hpp"
+#include "kernels/common/cpu_loops.hpp"
+#include "kernels/common/recipe.hpp"
+
+namespace gpubench::add {
+namespace {
+
+/// Two terms of up to 2^31 that cancel, which is why f32 has no classic input.
+double classic(u32 input, u64 index, int draw) {
+  const auto i = static_cast<double>(index);
+  return input == 0 ? std::sin(i) * std::sin(draw) + draw : std::cos(i) * std::cos(i) - draw;
+}
+
+template <class T>
+Total<T> cpu_scalar(const Operands<T>& data, u64 first, u64 end) {
+  for (u64 i = first; i < end; ++i) {
+    data.out[i] = data.a[i] + data.b[i];
+    keep_scalar();
+  }
+  return 0;
+}
+
+template <class T>
+Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
+  simd_map(data.out, first, end, [a = data.a, b = data.b](u64 i) { return a[i] + b[i]; });
+  return 0;
+}
+
+template <class T>
+Recipe<T> recipe(T (*classic_input)(u32, u64, int)) {
+  return {.inputs = 2,
+          .output = Output::separate,
+          .values = Values::one_to_two,
+          .classic = classic_input,
+          .reference = [](T a, T b) { return a + b; },
+          .value = [](double sum, u64 size) { return 2 + (sum / static_cast<double>(size) + 1); },
+          .relative_tolerance = 1e-12,  // for the order in which c is summed; c itself is exact
+          .textbook = textbook<T>,
+          .tuned = tuned<T>,
+          .cub = with_cub<T>,
+          .cpu_scalar = cpu_scalar<T>,
+          .cpu_simd = cpu_simd<T>};
+}
+
+}  // namespace
+
+Builtin builtin() {
+  return {.name = "add", .summary = "c = a + b", .recipes = {recipe<double>(classic), recipe<float>(nullptr)}};
+}
+
+}  // namespace gpubench::add

@@ -1,0 +1,53 @@
+// CUB's algorithms, called as its documentation advises.
+#pragma once
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_transform.cuh>
+
+#include "gpu/memory.hpp"
+#include "gpu/stream.hpp"
+#include "kernels/common/launcher.hpp"
+
+namespace gpubench {
+
+/// Wraps call(scratch, scratch_bytes, operands, count, stream), a CUB reduction: asks it once how
+/// much scratch it wants, and allocates that ahead of the timing. The count is 32 bits wide where
+/// that is enough, since CUB takes its offset type from it.
+template <class T, class Call>
+Launcher<T> cub_reduction(const Shape& shape, Call call) {
+  const auto with_count = [call, narrow = shape.size <= INT32_MAX](void* scratch, size_t& bytes,
+                                                                   const Operands<T>& data, cudaStream_t stream) {
+    gpu::check(narrow ? call(scratch, bytes, data, static_cast<i32>(data.size), stream)
+                      : call(scratch, bytes, data, static_cast<i64>(data.size), stream),
+               "cub::DeviceReduce");
+  };
+  size_t scratch_bytes = 0;
+  with_count(nullptr, scratch_bytes, {.size = shape.size}, nullptr);
+  return {{},
+          [=, scratch = gpu::allocate(Memory::device, scratch_bytes)](const Operands<T>& data, cudaStream_t stream) {
+            size_t bytes = scratch_bytes;
+            with_count(scratch.get(), bytes, data, stream);
+          }};
+}
+
+/// Wraps call(operands, count, stream), a cub::DeviceTransform. That fixes its tile size for the
+/// whole process from its first call, so a sweep that began with a small size would slow it at every
+/// later one. Its first call is therefore a large one, on a scratch array.
+template <class T, class Call>
+Launcher<T> cub_transform(Call call) {
+  const auto enqueue = [call](const Operands<T>& data, cudaStream_t stream) {
+    gpu::check(call(data, static_cast<i64>(data.size), stream), "cub::DeviceTransform");
+  };
+  [[maybe_unused]] static const bool primed = [&] {
+    constexpr u64 size = u64{1} << 18;
+    const auto scratch = gpu::allocate_array<T>(Memory::device, size);
+    cudaStream_t stream = gpu::current_device().stream;
+    CUDA_CHECK(cudaMemsetAsync(scratch.get(), 0, size * sizeof(T), stream));
+    enqueue({.a = scratch.get(), .b = scratch.get(), .out = scratch.get(), .size = size}, stream);
+    gpu::wait_for(stream);
+    return true;
+  }();
+  return {{}, enqueue};
+}
+
+}  // namespace gpubench

@@ -1,0 +1,53 @@
+// No pointer here is __restrict__. That y may be x is what obliges the compiler to load, square and
+// store again in each of --repeat's passes.
+#include "kernels/common/elementwise.cuh"
+#include "kernels/square/variants.hpp"
+
+namespace gpubench::square {
+namespace {
+
+// textbook: a grid-stride loop, one element a step, so that any grid covers any size.
+template <class T>
+__global__ void __launch_bounds__(max_block) square_elements(const T* x, T* y, u64 size, u32 repeat) {
+  for (u64 i = thread_index(); i < size; i += thread_count()) {
+    for (u32 pass = 0; pass < repeat; ++pass) y[i] = x[i] * x[i];
+  }
+}
+
+// tuned: sixteen bytes a thread, which puts enough loads in flight to fill the memory bus.
+template <class T, bool Repeats>
+__global__ void __launch_bounds__(max_block) square_packs(const T* x, T* y, u64 size, u32 repeat) {
+  for (u32 pass = 0; pass < (Repeats ? repeat : 1); ++pass) {
+    map_packs([](T value) { return value * value; }, y, size, x);
+  }
+}
+
+template <class T>
+Launcher<T> launcher(void (*kernel)(const T*, T*, u64, u32), u32 block, u32 grid) {
+  return {gpu::describe_launch(gpu::entry(kernel), block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
+            kernel<<<grid, block, 0, stream>>>(data.a, data.out, data.size, data.repeat);
+            gpu::check_launch();
+          }};
+}
+
+}  // namespace
+
+template <class T>
+Launcher<T> textbook(const Shape& shape) {
+  const u32 block = shape.block.value_or(textbook_block);
+  const u32 grid = shape.grid.value_or(std::min(grid_for(shape.size, block), 32 * gpu::current_device().sms));
+  return launcher(square_elements<T>, block, grid);
+}
+
+template <class T>
+Launcher<T> tuned(const Shape& shape) {
+  const auto [block, grid] = elementwise_shape<T>(shape, 256);
+  return launcher(shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>, block, grid);
+}
+
+template Launcher<float> textbook(const Shape&);
+template Launcher<double> textbook(const Shape&);
+template Launcher<float> tuned(const Shape&);
+template Launcher<double> tuned(const Shape&);
+
+}  // namespace gpubench::square

@@ -1,0 +1,53 @@
+// square: y = x², out of place.
+#include "kernels/common/cpu_loops.hpp"
+#include "kernels/common/recipe.hpp"
+#include "kernels/square/variants.hpp"
+
+namespace gpubench::square {
+namespace {
+
+template <class T>
+Total<T> cpu_scalar(const Operands<T>& data, u64 first, u64 end) {
+  for (u32 pass = 0; pass < data.repeat; ++pass) {
+    for (u64 i = first; i < end; ++i) {
+      data.out[i] = data.a[i] * data.a[i];
+      keep_scalar();
+    }
+    forget_memory();
+  }
+  return 0;
+}
+
+template <class T>
+Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
+  for (u32 pass = 0; pass < data.repeat; ++pass) {
+    simd_map(data.out, first, end, [x = data.a](u64 i) { return x[i] * x[i]; });
+    forget_memory();
+  }
+  return 0;
+}
+
+template <class T>
+Recipe<T> recipe() {
+  return {.output = Output::separate,
+          .values = Values::one_to_two,
+          .reference = [](T x, T /*unused*/) { return x * x; },
+          .relative_tolerance = 1e-12,  // for the order in which y is summed; y itself is exact
+          .textbook = textbook<T>,
+          .tuned = tuned<T>,
+          .cub = with_cub<T>,
+          .cpu_scalar = cpu_scalar<T>,
+          .cpu_simd = cpu_simd<T>};
+}
+
+}  // namespace
+
+Builtin builtin() {
+  return {.name = "square",
+          .summary = "y = x², out of place",
+          .recipes = {recipe<double>(), recipe<float>()},
+          .textbook_takes_grid = true,
+          .takes_repeat = true};
+}
+
+}  // namespace gpubench::square

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/common/launcher.hpp"
+
+namespace gpubench::square {
+
+template <class T>
+Launcher<T> textbook(const Shape& shape);
+template <class T>
+Launcher<T> tuned(const Shape& shape);
+template <class T>
+Launcher<T> with_cub(const Shape& shape);
+
+}  // namespace gpubench::square

@@ -1,0 +1,33 @@
+// A report as people read it: the machine, the tables, and what to make of them.
+#pragma once
+
+#include "core/report.hpp"
+#include "report/document.hpp"
+
+namespace gpubench {
+
+/// Heading, tables and footer, then a suite's summary.
+Document results_page(const Report& report, size_t width);
+
+Lines results_heading(const Report& report);
+
+/// A table for each kernel. What all its rows share moves to its heading, and a table that is still
+/// too wide is split along its outer axes.
+std::vector<Table> results_tables(const Report& report, size_t width);
+
+/// Rows with no time, the best launch shapes, break-even sizes, and a sentence for each note.
+Lines results_footer(const Report& report);
+
+/// Of the footer, the sentences on wrong and failed cases alone.
+Lines failure_lines(const Report& report);
+
+/// What a buyer wants to know, a table for each device. None unless the report is a suite's.
+std::vector<Table> suite_summary(const Report& report);
+
+/// "528×512" for 528 blocks of 512 threads, or "16 threads".
+std::string launch_text(const Launch& launch);
+
+/// The letter that stands for a note in the tables.
+char note_letter(Note note);
+
+}  // namespace gpubench

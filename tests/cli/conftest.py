@@ -1,0 +1,74 @@
+"""Fixtures for the tests that go through the real binary."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
+BINARY = str(Path(os.environ.get("GPUBENCH", ROOT / "build" / "gpubench")).resolve())
+SANITIZED = BINARY.endswith("-sanitized")
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def strict_json(text):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+class Gpubench:
+    """Runs the binary in a scratch folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *words, code=0, env=None, prefix=(), **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        done = subprocess.run(
+            [*prefix, BINARY, *map(_word, words)], cwd=self.folder, env={**os.environ, **(env or {})},
+            stderr=subprocess.PIPE, encoding="utf-8", timeout=300, check=False, **options)
+        assert done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def json(self, *words, **options):
+        return strict_json(self(*words, "--json", "-", **options).stdout)
+
+    def start(self, *words, **options):
+        options.setdefault("stdout", subprocess.DEVNULL)
+        return subprocess.Popen([BINARY, *map(_word, words)], cwd=self.folder, **options)
+
+    def save(self, name, document):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(document), encoding="utf-8")
+        return name
+
+    def load(self, name):
+        return strict_json((self.folder / name).read_text(encoding="utf-8"))
+
+
+def _word(word):
+    return word if isinstance(word, bytes) else str(word)
+
+
+def unwrapped(text):
+    """The text with its line breaks and padding reduced to single spaces."""
+    return " ".join(text.split())
+
+
+@pytest.fixture
+def gpubench(tmp_path):
+    return Gpubench(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def gpu(tmp_path_factory):
+    """The first GPU's facts. Skips the test where there is none."""
+    gpus = Gpubench(tmp_path_factory.mktemp("info")).json("info")["machine"]["gpus"]
+    if not gpus:
+        pytest.skip("no GPU")
+    return gpus[0]

@@ -1,0 +1,22 @@
+gtest = dependency('gtest', main: true, required: get_option('tests'), include_type: 'system')
+if not gtest.found()
+  subdir_done()
+endif
+
+# The tests only call the libraries, so they are built for the compiler's speed and not their own.
+test_options = ['optimization=0', 'unity=on', 'unity_size=8']
+
+unit_tests = executable('unit-tests', unit_test_sources, dependencies: [everything, gtest], override_options: test_options)
+test('unit', unit_tests, protocol: 'gtest', timeout: 300)
+
+python = find_program('python3')
+pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli']
+test(
+  'cli',
+  python,
+  args: pytest + ['--junitxml=cli.xml'],
+  env: {'GPUBENCH': gpubench.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
+  depends: gpubench,
+  timeout: 900,
+  is_parallel: false,
+)
