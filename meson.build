@@ -16,7 +16,7 @@ add_project_arguments(
 )
 
 # --- CUDA ---
-# nvcc runs as a generator, not as a Meson language: that way every Meson from 1.0 on tracks the
+# nvcc runs as a plain command, not as a Meson language: that way every Meson from 1.0 on tracks the
 # headers of a .cu file, and none of them adds the shared runtime to the link.
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
 if not nvcc.found()
@@ -42,12 +42,7 @@ foreach arch : get_option('gpu_archs')
 endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
 
-compile_cuda = generator(
-  nvcc,
-  output: '@PLAINNAME@.o',
-  depfile: '@PLAINNAME@.d',
-  arguments: nvcc_args + ['-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
-)
+compile_cuda = [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 
 cuda_runtime = declare_dependency(
   compile_args: ['-isystem', cuda_folders[0]],
@@ -72,4 +67,5 @@ endforeach
 subdir('src')
 
 gpubench = executable('gpubench', 'src/main.cpp', dependencies: everything, install: true)
+subdir('bench')
 subdir('tests')

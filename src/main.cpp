@@ -3,11 +3,12 @@
 #include "cli/commands.hpp"
 #include "gpu/cuda_hardware.hpp"
 #include "kernels/catalog.hpp"
+#include "user/load.hpp"
 
 int main(int argc, char** argv) {
   using namespace gpubench;
   gpu::CudaHardware hardware;
-  cli::Environment environment{builtin_catalog(), hardware, nullptr};
+  cli::Environment environment{builtin_catalog(), hardware, user::load};
   const int code = cli::run({argv + 1, argv + argc}, environment);
   // The runtime's exit handlers would wait for a kernel that never ends.
   if (gpu::is_abandoned()) std::_Exit(code);

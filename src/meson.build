@@ -1,4 +1,4 @@
-cuda_sources = []
+cuda_sources = {} # by the name of the object file
 unit_test_sources = []
 subdir('core')
 subdir('host')
@@ -6,6 +6,7 @@ subdir('report')
 subdir('cli')
 subdir('gpu')
 subdir('kernels')
+subdir('user')
 
 source_root = include_directories('.')
 
@@ -19,11 +20,15 @@ portable_library = static_library(
 )
 portable = declare_dependency(link_with: portable_library, include_directories: source_root, dependencies: [fmt, json])
 
+cuda_objects = []
+foreach name, source : cuda_sources
+  cuda_objects += custom_target(input: source, output: name + '.cu.o', depfile: name + '.cu.d', command: compile_cuda)
+endforeach
+
 device_library = static_library(
   'device',
-  compile_cuda.process(all_cub_source),
-  compile_cuda.process(cuda_sources, preserve_path_from: meson.current_source_dir()),
-  gpu_sources + kernel_sources,
+  cuda_objects,
+  gpu_sources + kernel_sources + user_sources,
   versions_source,
   cpp_args: '-fopenmp',
   dependencies: [portable, cuda_runtime],

@@ -9,6 +9,14 @@ test_options = ['optimization=0', 'unity=on', 'unity_size=8']
 unit_tests = executable('unit-tests', unit_test_sources, dependencies: [everything, gtest], override_options: test_options)
 test('unit', unit_tests, protocol: 'gtest', timeout: 300)
 
+conformance = executable(
+  'conformance',
+  files('conformance/answers_test.cpp', 'conformance/other_data_test.cpp', 'conformance/planted_faults_test.cpp'),
+  dependencies: [everything, gtest],
+  override_options: test_options,
+)
+test('conformance', conformance, protocol: 'gtest', timeout: 1800, is_parallel: false)
+
 python = find_program('python3')
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli']
 test(

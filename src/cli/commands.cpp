@@ -52,6 +52,7 @@ int dispatch(Strings words, Environment& environment) {
 std::vector<Command> all_commands(const Catalog& catalog) {
   std::vector<Command> commands;
   for (const Kernel& kernel : catalog) commands.push_back(kernel_command(kernel));
+  commands.push_back(run_command());
   commands.push_back(suite_command());
   commands.push_back(show_command());
   commands.push_back(info_command());

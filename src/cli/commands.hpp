@@ -9,6 +9,7 @@ std::vector<Command> all_commands(const Catalog& catalog);
 
 // Each is defined, with what it does, in a file of its own.
 Command kernel_command(const Kernel& kernel);
+Command run_command();
 Command suite_command();
 Command show_command();
 Command info_command();

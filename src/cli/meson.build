@@ -11,6 +11,7 @@ cli_sources = files(
   'outputs.cpp',
   'parse.cpp',
   'resume.cpp',
+  'run_command.cpp',
   'saved.cpp',
   'show_command.cpp',
   'suite_command.cpp',

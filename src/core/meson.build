@@ -15,4 +15,6 @@ core_sources = files(
 )
 unit_test_sources += files(
   'numbers_test.cpp',
+  'runner_test.cpp',
+  'statistics_test.cpp',
 )

@@ -9,7 +9,7 @@ namespace gpubench {
 /// What `gpubench run` was told about the user's file.
 struct UserSource {
   std::string path;
-  Strings kernels;  ///< none means the file's only one
+  std::optional<std::string> kernels;  ///< a list; with none, the file's only kernel
   std::optional<std::string> reference;
   std::optional<std::string> args;
   std::optional<std::string> shared;

@@ -11,7 +11,7 @@ Tool CudaHardware::tool() {
   const int cub = cub_version();
   const std::string commit = build_commit;
   return {.version = build_version,
-          .commit = commit.empty() ? std::nullopt : std::optional(commit),
+          .commit = commit == "none" ? std::nullopt : std::optional(commit),
           .cuda = cuda_version_text(CUDART_VERSION),
           .cub = formatted("{}.{}.{}", cub / 100000, cub / 100 % 1000, cub % 100),
           .compiler = build_compiler};

@@ -10,11 +10,12 @@ gpu_sources = files(
   'stream.cpp',
   'timeline.cpp',
 )
-cuda_sources += files('instruments.cu')
+cuda_sources += {'instruments': files('instruments.cu')}
+unit_test_sources += files('device_test.cpp')
 
 versions_source = vcs_tag(
   command: ['git', '--git-dir', meson.project_source_root() / '.git', 'rev-parse', '--short=12', 'HEAD'],
-  fallback: '',
+  fallback: 'none',
   input: configure_file(
     input: 'versions.cpp.in',
     output: 'versions.cpp.in',

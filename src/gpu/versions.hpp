@@ -4,7 +4,7 @@ namespace gpubench::gpu {
 
 // Defined in the file that Meson makes from versions.cpp.in.
 extern const char* const build_version;
-extern const char* const build_commit;  ///< empty outside a git checkout
+extern const char* const build_commit;  ///< "none" outside a git checkout
 extern const char* const build_compiler;
 
 /// As CUB_VERSION has it. Only nvcc knows where CUB is, so instruments.cu defines this.

@@ -7,3 +7,4 @@ host_sources = files(
   'signals.cpp',
   'threads.cpp',
 )
+unit_test_sources += files('cgroup_test.cpp')

@@ -15,14 +15,14 @@ kernel_sources = files(
   'common/staging.cpp',
   'common/verifier.cpp',
 )
-cuda_sources += files('common/device_arrays.cu')
+cuda_sources += {'device_arrays': files('common/device_arrays.cu')}
 
 declarations = []
 calls = []
 cub_includes = []
 foreach folder : kernel_folders
   kernel_sources += files(folder / 'kernel.cpp')
-  cuda_sources += files(folder / 'gpu.cu')
+  cuda_sources += {folder: files(folder / 'gpu.cu')}
   declarations += 'namespace @0@ { Builtin builtin(); }'.format(folder)
   calls += folder + '::builtin()'
   cub_includes += '#include "kernels/@0@/cub.cu"'.format(folder)
@@ -38,3 +38,4 @@ all_cub_source = configure_file(
   output: 'all_cub.cu',
   configuration: {'INCLUDES': '\n'.join(cub_includes)},
 )
+cuda_sources += {'all_cub': all_cub_source}

@@ -13,3 +13,4 @@ report_sources = files(
   'terminal.cpp',
   'write_json.cpp',
 )
+unit_test_sources += files('round_trip_test.cpp')

@@ -24,7 +24,15 @@ string name_if(std::optional<Enum> value) {
 string kernel_of(const Result& r) { return r.asked.kernel; }
 string type_of(const Result& r) { return name_if(r.asked.type); }
 string variant_of(const Result& r) { return r.asked.variant == "user" ? "" : r.asked.variant; }
-string params_of(const Result& r) { return describe(r.asked.params); }
+string params_of(const Result& r) { return describe(swept_params(r.asked)); }
+
+string argument_flags(const Result& r) {
+  Strings flags;
+  for (const auto& [name, value] : r.asked.params) {
+    if (!swept_params(r.asked).contains(name)) flags.push_back(formatted("--{} {}", name, value));
+  }
+  return join(flags, " ");
+}
 
 constexpr std::array all_facets{
     Facet{"kernel", Align::left, true, kernel_of, kernel_of},
@@ -36,6 +44,7 @@ constexpr std::array all_facets{
     Facet{"cache", Align::left, true, [](const Result& r) { return name_if(r.asked.cache); },
           [](const Result& r) { return name_if(r.asked.cache) + " cache"; }},
     Facet{"params", Align::left, true, params_of, params_of},
+    Facet{"arguments", Align::left, true, argument_flags, argument_flags},
     Facet{"size", Align::right, true, [](const Result& r) { return size_text(r.asked.size); },
           [](const Result& r) {
             return size_text(r.asked.size) + (is_pi(r) ? " step" : " element") + (r.asked.size == 1 ? "" : "s");

@@ -57,6 +57,13 @@ std::string launch_text(const Launch& launch) {
   return launch.grid && launch.block ? formatted("{}×{}", *launch.grid, *launch.block) : "";
 }
 
+Params swept_params(const Case& asked) {
+  Params params = asked.params;
+  params.erase("args");
+  params.erase("shared");
+  return params;
+}
+
 char note_letter(Note note) { return std::string_view("cfntbu").at(static_cast<size_t>(note)); }
 
 }  // namespace gpubench

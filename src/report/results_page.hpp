@@ -27,6 +27,9 @@ std::vector<Table> suite_summary(const Report& report);
 /// "528×512" for 528 blocks of 512 threads, or "16 threads".
 std::string launch_text(const Launch& launch);
 
+/// The params without a user kernel's --args and --shared, which are the same throughout a run.
+Params swept_params(const Case& asked);
+
 /// The letter that stands for a note in the tables.
 char note_letter(Note note);
 

@@ -30,18 +30,12 @@ __device__ __forceinline__ i64 sum_of_lanes(i64 value, u32 lanes) {
 }
 #endif
 
-/// The sum over the calling warp, in lane 0. Only a block's last warp can be short of lanes.
-template <class T>
-__device__ T warp_sum(T value) {
-  const u32 lanes = blockDim.x - threadIdx.x / warp_size * warp_size;
-  return lanes >= warp_size ? sum_of_lanes(value, warp_size) : sum_of_lanes(value, lanes);
-}
-
-/// The sum over the block, in thread 0. Every thread calls it, once for each type T in a kernel.
+/// The sum over the block, in thread 0. Every thread calls it; two calls for one type T need a barrier between them.
 template <class T>
 __device__ T block_sum(T value) {
   __shared__ T warp_sums[max_block / warp_size];  // NOLINT(*-avoid-c-arrays)
-  value = warp_sum(value);
+  // Only the last warp can be short of lanes.
+  value = sum_of_lanes(value, min(warp_size, blockDim.x - threadIdx.x / warp_size * warp_size));
   if (blockDim.x <= warp_size) return value;
   if (threadIdx.x % warp_size == 0) warp_sums[threadIdx.x / warp_size] = value;
   __syncthreads();

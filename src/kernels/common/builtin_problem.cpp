@@ -13,7 +13,6 @@
 namespace gpubench {
 namespace {
 
-constexpr int poison_byte = 0xff;  // NaN as a float, -1 as an integer
 constexpr u64 cpu_granule = 16;    // whole cache lines, in every type
 
 template <class T>
@@ -63,6 +62,7 @@ class BuiltinProblem final : public Problem {
   }
 
   void poison() override {
+    staged_.poison();
     if (recipe_.output == Output::separate) poison(out_.get(), size_ * sizeof(T));
   }
 

@@ -22,9 +22,20 @@ namespace gpubench {
 constexpr u64 empty_slot = 0x7fffffffffffffff;
 
 struct Mailbox {
-  volatile u64* slots;  ///< empty before a launch, and again after it
+  u64* slots;  ///< empty before a launch, and again after it
   u32 blocks;           ///< those that have work; the rest of the grid leaves at once
 };
+
+/// Relaxed atomic accesses: they go to the L2 cache, where all the SMs meet, and order nothing else.
+__device__ inline u64 peek(const u64* slot) {
+  u64 bits = 0;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(bits) : "l"(slot) : "memory");
+  return bits;
+}
+
+__device__ inline void post(u64* slot, u64 bits) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(slot), "l"(bits) : "memory");
+}
 
 /// Every thread of the mailbox's blocks calls it.
 template <class T>
@@ -32,8 +43,8 @@ __device__ void grid_sum(T value, Mailbox mailbox, T* total) {
   if (blockIdx.x == 0) {
 #pragma unroll 1
     for (u32 block = threadIdx.x + 1; block < mailbox.blocks; block += blockDim.x) {
-      u64 posted = mailbox.slots[block];
-      while (posted == empty_slot) posted = mailbox.slots[block];
+      u64 posted = empty_slot;
+      while (posted == empty_slot) posted = peek(mailbox.slots + block);
       mailbox.slots[block] = empty_slot;
       value += same_bits<T>(posted);
     }
@@ -44,7 +55,7 @@ __device__ void grid_sum(T value, Mailbox mailbox, T* total) {
     *total = value;
   } else {
     const u64 bits = same_bits<u64>(value);
-    mailbox.slots[blockIdx.x] = bits == empty_slot ? bits - 1 : bits;  // another NaN
+    post(mailbox.slots + blockIdx.x, bits == empty_slot ? bits - 1 : bits);  // another NaN
   }
 }
 

@@ -21,9 +21,9 @@ HOST_DEVICE inline u64 scramble(u64 state, u64 index) {
   return bits ^ (bits >> 31);
 }
 
-/// std::bit_cast, which device code cannot call.
+/// std::bit_cast, which device code cannot call. By value: through a reference, nvcc reads bytes.
 template <class To, class From>
-HOST_DEVICE To same_bits(const From& from) {
+HOST_DEVICE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   memcpy(&to, &from, sizeof to);

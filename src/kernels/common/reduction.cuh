@@ -11,55 +11,60 @@ namespace gpubench {
 
 constexpr u32 packs_per_thread = 4;
 
-/// The calling thread's sum over its share of the array. With InPlace, each element is replaced by
-/// operation(element) on the way.
+/// The calling thread's part of a whole tile. With InPlace, each element is replaced by its result.
 template <bool InPlace, class T, class Operation>
-__device__ Total<T> thread_sum(Operation operation, const T* in, T* out, u64 size) {
-  constexpr u32 width = Pack<T>::width;
-  const u64 packs = size / width;
-
-  // The elements past the last whole pack are asked for first and used last, so they cost no wait.
-  const u32 leftovers = thread_index() == 0 ? static_cast<u32>(size % width) : 0;
-  Pack<T> rest{};
+__device__ Partial<T> sum_of_whole_tile(Operation operation, T* tile) {
+  Pack<T> packs[packs_per_thread];  // NOLINT(*-avoid-c-arrays)
 #pragma unroll
-  for (u32 lane = 0; lane < width - 1; ++lane) {
-    if (lane < leftovers) rest.lanes[lane] = __ldcs(in + packs * width + lane);
+  for (u32 k = 0; k < packs_per_thread; ++k) {
+    const u32 pack = threadIdx.x + k * blockDim.x;
+    packs[k] = InPlace ? load_pack(tile, pack) : stream_pack(tile, pack);
   }
-
-  Total<T> sum = 0;
-  const u32 tile = blockDim.x * packs_per_thread;
-#pragma unroll 1
-  for (u64 first = u64{blockIdx.x} * tile + threadIdx.x; first < packs; first += u64{gridDim.x} * tile) {
-    Pack<T> loaded[packs_per_thread];  // NOLINT(*-avoid-c-arrays)
+  Partial<T> sum = 0;
 #pragma unroll
-    for (u32 k = 0; k < packs_per_thread; ++k) {
-      const u64 pack = first + k * blockDim.x;
-      loaded[k] = pack >= packs ? Pack<T>{} : InPlace ? load_pack(in, pack) : stream_pack(in, pack);
-    }
-    Partial<T> partial = 0;
-#pragma unroll
-    for (u32 k = 0; k < packs_per_thread; ++k) {
-      const u64 pack = first + k * blockDim.x;
-      for (T& element : loaded[k].lanes) partial += element = operation(element);
-      if (InPlace && pack < packs) store_pack(out, pack, loaded[k]);
-    }
-    sum += partial;
+  for (u32 k = 0; k < packs_per_thread; ++k) {
+    for (T& element : packs[k].lanes) sum += element = operation(element);
+    if constexpr (InPlace) store_pack(tile, threadIdx.x + k * blockDim.x, packs[k]);
   }
-
-  Partial<T> partial = 0;
-#pragma unroll
-  for (u32 lane = 0; lane < width - 1; ++lane) {
-    const T element = operation(rest.lanes[lane]);
-    partial += element;
-    if (InPlace && lane < leftovers) out[packs * width + lane] = element;
-  }
-  return sum + partial;
+  return sum;
 }
 
-/// Sums operation(element) in one launch. Missing elements are zeros, so operation(0) must be 0.
+/// The same for the array's last, short tile, element by element.
 template <bool InPlace, class T, class Operation>
-__global__ void __launch_bounds__(max_block) reduce(const T* in, T* out, u64 size, Mailbox mailbox, Total<T>* total) {
-  if (blockIdx.x < mailbox.blocks) grid_sum(thread_sum<InPlace>(Operation{}, in, out, size), mailbox, total);
+__device__ Partial<T> sum_of_short_tile(Operation operation, T* tile, u32 length) {
+  constexpr u32 count = packs_per_thread * Pack<T>::width;
+  T elements[count];  // NOLINT(*-avoid-c-arrays)
+#pragma unroll
+  for (u32 k = 0, i = threadIdx.x; k < count; ++k, i += blockDim.x) elements[k] = i < length ? tile[i] : T{0};
+  Partial<T> sum = 0;
+#pragma unroll
+  for (u32 k = 0, i = threadIdx.x; k < count; ++k, i += blockDim.x) {
+    const T result = operation(elements[k]);
+    sum += result;
+    if (InPlace && i < length) tile[i] = result;
+  }
+  return sum;
+}
+
+/// Sums operation(element) in one launch; operation(0) must be 0.
+///
+/// A small launch spends much of its time fetching its own instructions from a cold cache, so the
+/// short tile is compiled in only where there is one. The second launch bound keeps ptxas from
+/// saving registers by making the loads wait for each other.
+template <bool InPlace, bool HasShortTile, class T, class Operation>
+__global__ void __launch_bounds__(max_block, 1) reduce(T* array, u64 size, Mailbox mailbox, Total<T>* total) {
+  if (blockIdx.x >= mailbox.blocks) return;
+  const u32 tile = blockDim.x * packs_per_thread * Pack<T>::width;
+  Total<T> sum = 0;
+  u64 first = u64{blockIdx.x} * tile;
+#pragma unroll 1
+  for (; first + tile <= size; first += u64{mailbox.blocks} * tile) {
+    sum += sum_of_whole_tile<InPlace>(Operation{}, array + first);
+  }
+  if (HasShortTile && first < size) {
+    sum += sum_of_short_tile<InPlace>(Operation{}, array + first, static_cast<u32>(size - first));
+  }
+  grid_sum(sum, mailbox, total);
 }
 
 /// Whether there is so much to do that blocks of one tile each, handed out as SMs fall free, beat a
@@ -71,23 +76,26 @@ inline bool is_long_reduction(u64 threads) {
 
 inline u32 reduction_block(u64 threads) {
   if (threads <= max_block) return static_cast<u32>(divide_up(threads, warp_size) * warp_size);  // no mailbox at all
-  if (is_long_reduction(threads)) return max_block;
   return static_cast<u32>(std::clamp<u64>(std::bit_ceil(threads / gpu::current_device().sms), 128, 512));
 }
 
 template <bool InPlace, class T, class Operation>
 Launcher<T> reduction_launcher(const Shape& shape) {
-  const auto kernel = reduce<InPlace, T, Operation>;
-  const u64 threads = std::max<u64>(1, divide_up(shape.size / Pack<T>::width, packs_per_thread));
+  constexpr u64 per_thread = packs_per_thread * Pack<T>::width;
+  const u64 threads = divide_up(shape.size, per_thread);
   const u32 block = shape.block.value_or(reduction_block(threads));
+  const auto kernel_for = [block](u64 size) {
+    return size % (block * per_thread) == 0 ? reduce<InPlace, false, T, Operation> : reduce<InPlace, true, T, Operation>;
+  };
+  const void* kernel = gpu::entry(kernel_for(shape.size));
   const u32 tiles = grid_for(threads, block);
   // A small block 0 could not collect the slots as fast as they fill.
   const bool block_per_tile = is_long_reduction(threads) && block >= 512;
-  const u64 most = block_per_tile ? tiles : gpu::resident_blocks(gpu::entry(kernel), block);
-  const u32 grid = shape.grid.value_or(std::min<u64>(tiles, most));
+  const u32 grid = shape.grid.value_or(block_per_tile ? tiles : std::min<u64>(tiles, gpu::resident_blocks(kernel, block)));
   const MailboxSlots slots(std::min(grid, tiles));
-  return {gpu::describe_launch(gpu::entry(kernel), block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
-            kernel<<<grid, block, 0, stream>>>(data.a, data.out, data.size, slots.mailbox(), data.total);
+  return {gpu::describe_launch(kernel, block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
+            T* array = InPlace ? data.out : const_cast<T*>(data.a);  // only written in place
+            kernel_for(data.size)<<<grid, block, 0, stream>>>(array, data.size, slots.mailbox(), data.total);
             gpu::check_launch();
           }};
 }

@@ -29,6 +29,7 @@ class Moves {
     if (read) before_.emplace_back([=](cudaStream_t stream) { gpu::copy(mirror.get(), array, bytes, stream); });
     if constexpr (!std::is_const_v<T>) {
       after_.emplace_back([=](cudaStream_t stream) { gpu::copy(array, mirror.get(), bytes, stream); });
+      answers_.emplace_back(mirror, bytes);
     }
     return static_cast<T*>(mirror.get());
   }
@@ -37,6 +38,10 @@ class Moves {
     for (const Step& step : before_) step(stream);
     kernel(stream);
     for (const Step& step : after_) step(stream);
+  }
+
+  void poison(cudaStream_t stream) const {
+    for (const auto& [mirror, bytes] : answers_) CUDA_CHECK(cudaMemsetAsync(mirror.get(), poison_byte, bytes, stream));
   }
 
  private:
@@ -51,6 +56,7 @@ class Moves {
   Transfers transfers_;
   std::vector<Step> before_;
   std::vector<Step> after_;
+  std::vector<std::pair<gpu::Allocation, u64>> answers_;  // mirrors that are copied back, and their bytes
 };
 
 template <class T>
@@ -94,7 +100,7 @@ Staged stage(const Operands<T>& data, GpuVariant<T> variant, const Shape& shape,
   const Launcher<T> launcher = variant(shape);
   const Step kernel = [=](cudaStream_t stream) { launcher.enqueue(reached, stream); };
   return {launcher.launch, whole_route(locations.front().memory, transfers),
-          [=, stream = device.stream] { moves.around(kernel, stream); }};
+          [=, stream = device.stream] { moves.around(kernel, stream); }, [=, stream = device.stream] { moves.poison(stream); }};
 }
 
 template Staged stage(const Operands<float>&, GpuVariant<float>, const Shape&, Transfers);

@@ -8,11 +8,15 @@
 
 namespace gpubench {
 
+constexpr int poison_byte = 0xff;  ///< NaN as a float, -1 as an integer
+
 /// A variant bound to its data. `run` owns whatever buffers it needs.
 struct Staged {
   Launch launch;
   std::string route;
   std::function<void()> run;
+  /// Spoils what `run` keeps of an answer on the GPU, so that a stale one cannot be copied back as new.
+  std::function<void()> poison = [] {};
 };
 
 enum class Transfers {

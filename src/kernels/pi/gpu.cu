@@ -2,6 +2,7 @@
 
 #include "kernels/common/grid_sum.cuh"
 #include "kernels/common/tree_sum.cuh"
+#include "kernels/pi/quick_divide.cuh"
 #include "kernels/pi/steps.hpp"
 #include "kernels/pi/variants.hpp"
 
@@ -27,24 +28,7 @@ __global__ void add_block_sums(const double* block_sums, u32 count, double* tota
   if (threadIdx.x == 0) *total = sum;
 }
 
-// tuned: a grid that fills the GPU, one division for a group of steps (see Batches), and that one
-// by the hardware's approximate reciprocal. The denominators lie between 1 and 2^32, so IEEE
-// division's care for special values would be wasted on them.
-struct QuickDivide {
-  __device__ float operator()(float numerator, float denominator) const {
-    float reciprocal = 0;  // to within one unit in the last place
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(denominator));
-    return numerator * reciprocal;
-  }
-
-  __device__ double operator()(double numerator, double denominator) const {
-    double rough = 0;  // 20 bits; one third-order step makes them 60
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(denominator));
-    const double error = fma(-denominator, rough, 1.0);
-    return numerator * fma(rough, fma(error, error, error), rough);
-  }
-};
-
+// tuned: a grid that fills the GPU, and one approximate division for a group of steps (see Batches).
 template <class T>
 __global__ void __launch_bounds__(max_block)
     integrate_batches(u64 steps, const Batches<T> batches, Mailbox mailbox, double* total) {
@@ -62,6 +46,32 @@ __global__ void __launch_bounds__(max_block)
     sum += step_area(step, static_cast<T>(batches.width()));
   }
   grid_sum(sum, mailbox, total);
+}
+
+// So few steps are done sooner side by side, in one block, than in batches one after another.
+constexpr u64 few_steps = 4 * max_block;
+
+template <class T>
+__global__ void __launch_bounds__(max_block) integrate_few_steps(u32 steps, T width, double* total) {
+  double sum = 0;
+#pragma unroll 1
+  for (u32 step = threadIdx.x; step < steps; step += blockDim.x) {
+    const T x = (static_cast<T>(step) + T{0.5}) * width;
+    sum += QuickDivide{}(4 * width, 1 + x * x);
+  }
+  sum = block_sum(sum);
+  if (threadIdx.x == 0) *total = sum;
+}
+
+template <class T>
+Launcher<T> few_steps_launcher(const Shape& shape) {
+  const u32 block = shape.block.value_or(divide_up(shape.size, 4 * warp_size) * warp_size);
+  return {gpu::describe_launch(gpu::entry(integrate_few_steps<T>), block, 1),
+          [=](const Operands<T>& data, cudaStream_t stream) {
+            const auto width = static_cast<T>(1 / static_cast<double>(data.size));
+            integrate_few_steps<<<1, block, 0, stream>>>(static_cast<u32>(data.size), width, data.total);
+            gpu::check_launch();
+          }};
 }
 
 }  // namespace
@@ -84,10 +94,15 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
+  if (shape.size <= few_steps && shape.grid.value_or(1) == 1) return few_steps_launcher<T>(shape);
   const void* kernel = gpu::entry(integrate_batches<T>);
   const u64 threads = divide_up(shape.size, Batches<T>::steps);
-  const u32 block = shape.block.value_or(std::clamp<u64>(std::bit_ceil(threads / gpu::current_device().sms), 128, 512));
-  const u32 grid = shape.grid.value_or(std::min<u64>(grid_for(threads, block), gpu::resident_blocks(kernel, block)));
+  // 1,024 threads an SM keep its arithmetic units busy. With more, block 0 finishes early and its
+  // waiting takes issue slots from the blocks beside it.
+  const u32 sms = gpu::current_device().sms;
+  const u32 block = shape.block.value_or(std::clamp<u64>(std::bit_ceil(threads / sms), 128, max_block));
+  const u64 most = std::min<u64>(gpu::resident_blocks(kernel, block), sms * (max_block / block));
+  const u32 grid = shape.grid.value_or(std::min<u64>(grid_for(threads, block), most));
   const MailboxSlots slots(std::min(grid, grid_for(threads, block)));
   return {gpu::describe_launch(kernel, block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
             integrate_batches<<<grid, block, 0, stream>>>(data.size, Batches<T>(data.size), slots.mailbox(),

@@ -4,12 +4,17 @@
 
 #include "kernels/common/operands.hpp"
 
+// The CPU's vectoriser needs a whole batch as straight-line code. On the GPU that would be 8 KiB of
+// instructions, which a small launch takes longer to fetch than to run.
 #ifdef __CUDA_ARCH__
-#define UNROLL _Pragma("unroll")
+#define UNROLL_PAIRS _Pragma("unroll")
+#define UNROLL_GROUPS _Pragma("unroll 1")
 #elif defined(__CUDACC__)
-#define UNROLL
+#define UNROLL_PAIRS
+#define UNROLL_GROUPS
 #else
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL_PAIRS _Pragma("GCC unroll 16")
+#define UNROLL_GROUPS _Pragma("GCC unroll 8")
 #endif
 
 namespace gpubench::pi {
@@ -62,13 +67,15 @@ class Batches {
   [[nodiscard]] HOST_DEVICE T sum_from(double first_step, Divide divide) const {
     const auto middle = static_cast<T>((first_step + steps / 2.0) * width_);
     T sum = 0;
-    UNROLL
+    T position = -T{groups - 1} / 2;  // of a group's centre, in groups from the middle
+    UNROLL_GROUPS
     for (u32 group = 0; group < groups; ++group) {
-      const T c = middle + (static_cast<T>(group) - T{groups - 1} / 2) * group_width_;
+      const T c = middle + position * group_width_;
+      position += 1;
       const T base = 1 + c * c;
       T numerator = 0;
       T denominator = 1;
-      UNROLL
+      UNROLL_PAIRS
       for (u32 k = 0; k < pairs; ++k) {
         const T shared = base + t_squared_[k];
         const T left = shared - twice_t_[k] * c;

@@ -1,0 +1,108 @@
+"""How fast the kernels are. Every ratio is of two medians from one process."""
+from collections.abc import Iterator
+
+from measuring import KERNELS, MICROSECOND, Bench, Figure, Outcome, Result, at_least, size_text
+
+PI_STEPS = 1_070_596_096
+
+
+def speed(bench: Bench) -> Iterator[Figure]:
+    """tuned against cub"""
+    total = bench.against_cub("sum")
+    gains = [total.gain(type="i32", size=1 << power) for power in range(13, 21)]
+    yield at_least("sum i32, 2^13 to 2^20: the least", min(gains), 1.3, "1.5×")
+    yield Figure("sum i32, 2^13 to 2^20: each", " ".join(f"{gain:.2f}" for gain in gains))
+    for kind in ["i32", "f32"]:
+        yield at_least(f"sum {kind} 2^24", total.gain(type=kind, size=1 << 24), 1.10, "1.15×")
+    for kind in ["i32", "f32", "f64"]:
+        yield at_least(f"sum {kind} 2^28", total.gain(type=kind, size=1 << 28), 1.005)
+    for kernel in ["square", "add"]:
+        for kind in ["f32", "f64"]:
+            for power in [24, 28]:
+                gain = bench.against_cub(kernel).gain(type=kind, size=1 << power)
+                yield at_least(f"{kernel} {kind} 2^{power}", gain, 0.99, "1.02×")
+    for power in [20, 28]:
+        yield at_least(f"square-sum f32 2^{power}", bench.against_cub("square-sum").gain(type="f32", size=1 << power), 1.43)
+    for kind, least, aim in [("f32", 3.5, "4.2×"), ("f64", 2.7, "3.2×")]:
+        yield at_least(f"pi {kind}, default steps", bench.against_cub("pi").gain(type=kind, size=PI_STEPS), least, aim, digits=2)
+    yield from _never_behind(bench)
+
+
+def _never_behind(bench: Bench) -> Iterator[Figure]:
+    behind, ahead, count = [], 0, 0
+    for kernel in KERNELS:
+        outcome = bench.against_cub(kernel)
+        for ours in (result for result in outcome.results if result["variant"] == "tuned"):
+            theirs = outcome.seconds(variant="cub", type=ours["type"], size=ours["size"])
+            count += 1
+            ahead += ours["median_s"] < theirs
+            if ours["median_s"] - theirs > max(0.01 * theirs, 0.3 * MICROSECOND):
+                behind.append(f"{kernel} {ours['type']} {size_text(ours['size'])} {theirs / ours['median_s']:.3f}×")
+    yield Figure("cases behind by over 1% and 0.3 µs, 2^10 to 2^30", "; ".join(behind) or f"0 of {count}", "0", not behind)
+    yield Figure("cases ahead", f"{ahead} of {count}", aim="all")
+
+
+def bandwidth(bench: Bench) -> Iterator[Figure]:
+    """tuned's share of peak bandwidth, at 2^28"""
+    for kernel in KERNELS[:-1]:
+        outcome = bench.against_cub(kernel)
+        least = (85 if "H200" in outcome.report["machine"]["gpus"][0]["name"] else 88) - (4 if kernel == "square-sum" else 0)
+        aim = {"sum": "97%", "square-sum": "square's"}.get(kernel, "")
+        for result in outcome.results:
+            if result["variant"] == "tuned" and result["size"] == 1 << 28:
+                yield at_least(f"{kernel} {result['type']}", 100 * result["peak_fraction"], least, aim, "%", 1)
+
+
+def fairness(bench: Bench) -> Iterator[Figure]:
+    """tuned against other rivals"""
+    one_pass = bench.rival("square-sum-one-pass --size 2^20,2^28 --variant tuned,cub")
+    for power in [20, 28]:
+        yield Figure(f"square-sum f32 2^{power}, against CUB bent into one pass", f"{one_pass.gain(size=1 << power):.2f}×")
+    narrow = bench.rival("pi-narrow-total --variant tuned,cub")
+    yield at_least("pi f32, against CUB with an f32 total", narrow.gain(), 3.5, "4.2×", digits=2)
+    steps = bench.rival("pi-each-step --type all --variant gpu")
+    for kind in ["f32", "f64"]:
+        divided = steps.seconds(variant="textbook", type=kind)
+        layout = bench.against_cub("pi").seconds(variant="cub", type=kind, size=PI_STEPS) / divided
+        yield Figure(f"pi {kind}: gain from batches, with IEEE division (two processes)", f"{layout:.2f}×")
+        yield Figure(f"pi {kind}: then from the approximate reciprocal", f"{steps.gain('textbook', 'cub', type=kind):.2f}×")
+        yield Figure(f"pi {kind}: then from sharing it", f"{steps.gain(type=kind):.2f}×")
+
+
+def _loss(sweep: Outcome, default: Result) -> tuple[float, float]:
+    """The default shape's time in this sweep, and the best shape's."""
+    rivals = [result for result in sweep.results if result["size"] == default["size"]]
+    shape = [default["launch"]["block"], default["launch"]["grid"]]
+    ours = min(result["median_s"] for result in rivals if [result["launch"]["block"], result["launch"]["grid"]] == shape)
+    return ours, min(result["median_s"] for result in rivals)
+
+
+def shapes(bench: Bench) -> Iterator[Figure]:
+    """the default launch against the best of a sweep"""
+    for kernel in KERNELS:
+        measured = bench.against_cub(kernel)
+        sms = measured.report["machine"]["gpus"][0]["sms"]
+        losses = []
+        for sizes in [[1 << 13, 1 << 20], [1 << 24, 1 << 28]]:
+            defaults = [measured.one(variant="tuned", type=measured.results[0]["type"], size=size) for size in sizes]
+            grids = [sms * each for each in [1, 2, 3, 4, 8, 16, 64]] + [result["launch"]["grid"] for result in defaults]
+            common = f"{kernel} --variant tuned --size {','.join(map(str, sizes))} --max-time 0.01"
+            for axes in ["--block 32:1024:32", f"--block 64:1024:x2,384,768 --grid {','.join(map(str, grids))}"]:
+                sweep = bench.run(f"{common} {axes}")
+                losses += [(*_loss(sweep, default), default["size"]) for default in defaults]
+        ours, best, size = max(losses, key=lambda loss: (loss[0] - loss[1]) / max(0.02 * loss[1], 0.3 * MICROSECOND))
+        lost = f"{100 * (ours / best - 1):.1f}% ({(ours - best) / MICROSECOND:.2f} µs) at {size_text(size)}"
+        yield Figure(f"{kernel}: the worst loss at 2^13, 2^20, 2^24, 2^28", lost, "≤ 2% or 0.3 µs",
+                     ours - best <= max(0.02 * best, 0.3 * MICROSECOND))
+
+
+def host(bench: Bench) -> Iterator[Figure]:
+    """host memory and the CPU"""
+    copies = bench.run("square --size 2^27 --variant textbook,tuned --memory pinned,pageable --max-time 0.5", "square-host")
+    for memory, least, aim in [("pinned", 1.25, "both directions full"), ("pageable", 3, "5×")]:
+        yield at_least(f"square f64 2^27 {memory}, against textbook", copies.gain("textbook", memory=memory), least, aim, digits=2)
+        rate = copies.one(variant="tuned", memory=memory)["bytes_per_s"]
+        yield Figure(f"square f64 2^27 {memory}, both directions together", f"{rate / 1e9:.1f} GB/s")
+    loops = bench.rival("add-openmp --size 2^27 --variant cpu")
+    yield at_least("cpu-simd add f64 2^27, against a plain OpenMP loop", loops.gain("cpu-scalar", "cpu-simd"), 1.2, digits=2)
+    yield Figure("cpu-simd add f64 2^27", f"{loops.one(variant='cpu-simd')['bytes_per_s'] / 1e9:.0f} GB/s")

@@ -1,0 +1,206 @@
+#include "core/runner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "core/errors.hpp"
+#include "core/figures.hpp"
+#include "core/findings.hpp"
+
+namespace gpubench {
+namespace {
+
+/// A machine whose times and answers a test dictates. Its clock moves only by what its samples take.
+struct Script final : Hardware, Stopwatch, Observer {
+  struct ScriptedProblem final : Problem {
+    explicit ScriptedProblem(Script& owner) : script(owner) {}
+    Launch select(const Case& asked) override {
+      script.current = asked;
+      script.runs_of_case = 0;
+      return {.block = asked.block};
+    }
+    void poison() override {}
+    void reset() override {}
+    void run() override {}
+    Check check() override { return {.fault = script.fault(script.current)}; }
+    [[nodiscard]] std::string route() const override { return ""; }
+    Script& script;
+  };
+
+  std::function<double(const Case&)> seconds = [](const Case&) { return 1e-3; };
+  std::function<std::optional<std::string>(const Case&)> fault = [](const Case&) { return std::nullopt; };
+  Footprint room{GiB, GiB};
+  bool idle = false;
+  Telemetry card;
+
+  Case current;
+  int runs_of_case = 0;
+  int problems_built = 0;
+  double clock = 0;
+  std::vector<Case> started;
+  Report report{.machine = {.gpus = {{.l2_bytes = MiB}}}};
+  Kernel kernel{.name = "k",
+                .variants = {{"gpu", true, true, true}, {"cpu"}},
+                .work = [](const Task& task, const Settings&) {
+                  return Work{.bytes = task.asked.size, .working_set_bytes = task.asked.size, .footprint = {0, task.asked.size}};
+                },
+                .prepare = [this](const Task&, const Settings&) {
+                  ++problems_built;
+                  return std::make_unique<ScriptedProblem>(*this);
+                }};
+
+  Tool tool() override { return {}; }
+  Machine machine() override { return {}; }
+  Stopwatch& open(std::optional<u32>) override { return *this; }
+  Footprint free_memory(std::optional<u32>) override { return room; }
+  double time(Problem&, Conditions) override {
+    ++runs_of_case;
+    const double taken = seconds(current);
+    clock += taken;
+    return taken;
+  }
+  double now() override { return clock; }
+  bool woke_from_idle() override { return std::exchange(idle, false); }
+  std::optional<double> floor_s() override { return 3e-6; }
+  Telemetry telemetry() override { return card; }
+  void starting(const Task& task, size_t, size_t) override { started.push_back(task.asked); }
+
+  const std::vector<Result>& measure(Axes axes, u64 run = 1) {
+    if (axes.variants.empty()) axes.variants = {"gpu"};
+    Plan plan;
+    extend_plan(plan, kernel, axes);
+    gpubench::measure(plan, run, {kernel}, *this, report, *this);
+    return report.results;
+  }
+
+  size_t sample_count(Axes axes = {}) { return measure(std::move(axes)).back().runs.at(0).samples_s.size(); }
+};
+
+TEST(Sampling, StopsAtTenSteadySamplesOrThreeSlowOnes) {
+  EXPECT_EQ(Script().sample_count(), 10U);
+  Script slow;
+  slow.seconds = [](const Case&) { return 5.0; };
+  EXPECT_EQ(slow.sample_count(), 3U);
+  EXPECT_EQ(slow.runs_of_case, 4);  // the checked run is warm-up enough
+}
+
+TEST(Sampling, TakesExactlyWhatIsAskedFor) {
+  Script script;
+  script.report.settings = {.iterations = 1234, .warmup = 5};
+  EXPECT_EQ(script.sample_count(), 1234U);
+  EXPECT_EQ(script.runs_of_case, 1 + 5 + 1234);
+
+  Script profiled;
+  profiled.report.settings.profile = true;
+  EXPECT_EQ(profiled.sample_count(), 1U);
+  EXPECT_EQ(profiled.runs_of_case, 1);
+  EXPECT_TRUE(profiled.report.results[0].notes.contains(Note::ungated));
+}
+
+TEST(Sampling, GoesOnWhileNoisyAndThenSaysSo) {
+  Script script;
+  std::mt19937 random(1);
+  script.seconds = [&](const Case&) { return std::uniform_real_distribution(0.01, 0.02)(random); };
+  EXPECT_GT(script.sample_count(), 50U);
+  EXPECT_LT(script.clock, 1.1);
+  EXPECT_TRUE(script.report.results[0].notes.contains(Note::noisy));
+}
+
+TEST(Sampling, ATenthOfAMicrosecondIsEnoughOnlyOnTheGpu) {
+  Script script;
+  script.seconds = [&](const Case&) { return script.runs_of_case % 2 == 0 ? 4.0e-6 : 4.1e-6; };
+  EXPECT_EQ(script.sample_count(), 10U);
+  EXPECT_GT(script.sample_count({.variants = {"cpu"}}), 100U);
+}
+
+TEST(Sampling, WaitsForTheClocksOfAnIdleGpu) {
+  Script script;
+  script.idle = true;
+  script.seconds = [&](const Case&) { return std::max(1e-4, 5e-4 - script.clock * 2e-3); };
+  EXPECT_DOUBLE_EQ(median_of(script.measure({})[0]), 1e-4);
+}
+
+TEST(Runner, AWrongAnswerHasNoTimeAndNeverWins) {
+  Script script;
+  script.seconds = [](const Case& asked) { return 1e-5 * asked.block.value_or(0); };
+  script.fault = [&](const Case& asked) -> std::optional<std::string> {
+    if (asked.block == 1 || (asked.block == 2 && script.runs_of_case > 1)) return "element 7";
+    return std::nullopt;
+  };
+  const auto& results = script.measure({.blocks = {1, 2, 3, 4}});
+  EXPECT_EQ(results[0].reason, "element 7");
+  EXPECT_EQ(results[1].reason, "after timing, element 7");
+  EXPECT_TRUE(results[1].status == Status::wrong && !results[0].timed() && !results[1].timed());
+  EXPECT_EQ(best_shapes(script.report).at(0).best->asked.block, 3U);
+}
+
+TEST(Runner, ALuckyShapeLosesTheFinal) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    const bool first_pass = script.report.results.size() < 8;
+    return asked.block == 1 && first_pass ? 0.9e-3 : asked.block == 2 ? 1e-3 : asked.block == 3 ? 1.001e-3 : 1.2e-3;
+  };
+  script.measure({.blocks = {1, 2, 3, 4, 5, 6, 7, 8}});
+  const BestShape shape = best_shapes(script.report).at(0);
+  EXPECT_TRUE(shape.confirmed);
+  EXPECT_EQ(shape.best->asked.block, 2U);
+  ASSERT_EQ(shape.tied.size(), 1U);
+  EXPECT_EQ(shape.tied[0]->asked.block, 3U);
+  EXPECT_EQ(script.problems_built, 1);
+}
+
+TEST(Runner, SkipsWhatDoesNotFitAndGoesOn) {
+  Script script;
+  const auto& results = script.measure({.sizes = {MiB, 3 * GiB, 2 * MiB}});
+  EXPECT_EQ(results[1].reason, "needs 3 GiB of GPU memory, and 1 GiB is free");
+  EXPECT_EQ(results[2].status, Status::ok);
+  EXPECT_EQ(script.problems_built, 2);
+}
+
+TEST(Runner, ALostGpuEndsTheRunAndAResumeGoesOnAfterIt) {
+  Script script;
+  script.seconds = [](const Case& asked) { return asked.size == 2 ? throw GpuLost("illegal address") : 1e-3; };
+  EXPECT_THROW(script.measure({.sizes = {1, 2, 3}}), GpuLost);
+  EXPECT_FALSE(script.report.complete);
+  ASSERT_EQ(script.report.results.size(), 2U);
+  EXPECT_EQ(script.report.results[1].status, Status::failed);
+
+  script.measure({.sizes = {1, 2, 3}});
+  EXPECT_TRUE(script.report.complete);
+  EXPECT_EQ(script.started.size(), 3U);
+}
+
+TEST(Runner, EachRunAddsToTheSameResults) {
+  Script script;
+  script.report.settings.runs = 2;
+  script.measure({.sizes = {1, 2}}, 1);
+  EXPECT_FALSE(script.report.complete);
+  const auto& results = script.measure({.sizes = {1, 2}}, 2);
+  EXPECT_TRUE(script.report.complete);
+  ASSERT_EQ(results.size(), 2U);
+  EXPECT_EQ(results[1].runs.size(), 2U);
+}
+
+TEST(Runner, NotesDoubtsAndKeepsTheSamples) {
+  Script script;
+  script.card.notes = {Note::throttled, Note::gpu_busy};
+  script.seconds = [](const Case& asked) { return asked.size == MiB ? 8e-6 : 1e-5; };
+  const auto& results = script.measure({.sizes = {MiB, 4 * MiB}, .caches = {Cache::cold, Cache::warm}});
+  EXPECT_EQ(results[0].notes, (std::set{Note::timer_floor, Note::throttled, Note::gpu_busy}));
+  EXPECT_TRUE(results[1].notes.contains(Note::cache_resident));
+  EXPECT_EQ(results[3].notes, script.card.notes);
+  EXPECT_DOUBLE_EQ(median_of(results[0]), 8e-6);
+}
+
+TEST(Findings, BreakEvenIsWhereTheGpuStaysAhead) {
+  Script script;
+  script.seconds = [](const Case& asked) { return asked.variant == "gpu" ? 1e-3 : asked.size == 1 || asked.size >= 3 ? 2e-3 : 5e-4; };
+  script.measure({.sizes = {4, 1, 2, 3}, .variants = {"gpu", "cpu"}});
+  const BreakEven even = break_evens(script.report).at(0);
+  EXPECT_EQ(even.size, 3U);
+  EXPECT_EQ(even.last_cpu_win, 2U);
+}
+
+}  // namespace
+}  // namespace gpubench

@@ -1,0 +1,89 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "report/fields.hpp"
+#include "report/printable.hpp"
+#include "report/read_report.hpp"
+#include "report/results_page.hpp"
+#include "report/write_json.hpp"
+
+namespace gpubench {
+namespace {
+
+/// Gives every field that the format lists a random value, so that a new field is tested without being named here.
+struct Scrambler {
+  std::mt19937_64 random;
+
+  template <class T>
+  void operator()(const char* /*name*/, T& member, Required /*unused*/ = {}) {
+    scramble(member);
+  }
+
+  template <class T>
+  void scramble(T& value) {
+    if constexpr (std::is_enum_v<T>) {
+      value = static_cast<T>(random() % spellings(value).size());
+    } else if constexpr (std::is_same_v<T, bool>) {
+      value = random() % 2 == 0;
+    } else if constexpr (std::is_integral_v<T>) {
+      value = static_cast<T>(1 + (random() >> (8 + random() % 56)));
+    } else if constexpr (requires { value.has_value(); }) {
+      if (random() % 4 != 0) scramble(value.emplace());
+    } else if constexpr (requires { value.emplace_back(); }) {
+      for (u64 count = 1 + random() % 3; count > 0; --count) scramble(value.emplace_back());
+    } else {
+      list_fields(value, *this);
+    }
+  }
+
+  void scramble(double& value) { value = std::ldexp(static_cast<double>(random() >> 11), -25 - static_cast<int>(random() % 60)); }
+  void scramble(std::set<Note>& notes) { notes.insert(static_cast<Note>(random() % 6)); }
+  void scramble(std::string& text) {
+    const Strings pieces{"a", "7", "007", "-3", "\"", "\\", "π", "<b>", "|", "\n", "\033[31m", " ", "=1"};
+    for (text.clear(); text.empty() || random() % 2 == 0;) text += pieces[random() % pieces.size()];
+  }
+  void scramble(Params& params) {
+    std::string name;
+    scramble(name);
+    scramble(params[name]);
+  }
+
+  Report report() {
+    Report made;
+    scramble(made);
+    made.results.resize(random() % 6);
+    for (Result& result : made.results) {
+      scramble(result);
+      if (result.status != Status::ok && result.status != Status::unchecked) result.reject(result.status, "why");
+    }
+    return made;
+  }
+};
+
+TEST(ResultsFileProperty, WriteThenReadIsTheIdentity) {
+  Scrambler scrambler{std::mt19937_64(5)};
+  for (int trial = 0; trial < 100; ++trial) {
+    std::vector<Report> reports{scrambler.report()};
+    if (trial % 10 == 0) reports.push_back(scrambler.report());
+    const std::string text = reports_json(reports);
+    ASSERT_TRUE(read_reports(JsonNode::parse(text, "file")) == reports) << text;
+  }
+}
+
+TEST(ResultsPageProperty, AnyReportRendersWithoutControlCharacters) {
+  Scrambler scrambler{std::mt19937_64(6)};
+  for (int trial = 0; trial < 50; ++trial) {
+    const Document page = results_page(scrambler.report(), 80);
+    EXPECT_EQ(terminal_text(page, {}).find('\033'), std::string::npos);
+    EXPECT_EQ(markdown_text(page).find_first_of("<\033"), std::string::npos);
+  }
+}
+
+TEST(Printable, ReplacesWhatCouldSteerATerminal) {
+  EXPECT_EQ(printable("a\033[1m\tb\xff\xc2\x9bπ"), "a\uFFFD[1m b\uFFFD\uFFFDπ");
+  EXPECT_EQ(display_width("3.1 µs"), 6U);
+}
+
+}  // namespace
+}  // namespace gpubench

@@ -1,0 +1,93 @@
+#include "user/compile.hpp"
+
+#include <filesystem>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
+#include "host/files.hpp"
+#include "host/process.hpp"
+#include "host/signals.hpp"
+
+namespace gpubench::user {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string not_a_flag(const std::string& path) { return path.starts_with('-') ? "./" + path : path; }
+
+/// We start nvcc with no shell, but nvcc starts its own stages through one, in double quotes.
+void require_inert(const std::string& word) {
+  if (const size_t at = word.find_first_of("$`\"\\\n"); at != std::string::npos) {
+    throw InputError(formatted("'{}' holds a {}, which nvcc would hand to a shell; rename it or put it in the source", word, word[at]));
+  }
+}
+
+/// The text of the intermediate file that nvcc kept with this ending.
+std::string kept_file(const fs::path& folder, std::string_view ending) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().string().ends_with(ending)) return host::read_file(entry.path());
+  }
+  return "";
+}
+
+/// An extern "C" kernel's symbol says nothing of its types, but the launch stub that nvcc writes
+/// for the host is named after the mangled name that it would have had.
+std::string mangled_name_in(const std::string& stubs, const std::string& name) {
+  const std::string prefix = "__device_stub_";
+  const size_t at = stubs.find(formatted("{}_Z{}{}", prefix, name.size(), name));
+  if (at == std::string::npos) return "";
+  return stubs.substr(at + prefix.size(), stubs.find('(', at) - at - prefix.size());
+}
+
+Strings nvcc_command(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
+  Strings words{"nvcc", "-cubin", not_a_flag(source.path)};
+  if (architecture) words.push_back("-arch=sm_" + *architecture);
+  for (const auto& [name, value] : definitions) words.push_back(formatted("-D{}={}", name, value));
+  words.insert(words.end(), source.compiler_flags.begin(), source.compiler_flags.end());
+  for (const std::string& word : words) require_inert(word);
+  return words;
+}
+
+Binary compile_source(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
+  const host::TemporaryFolder folder;
+  Strings words = nvcc_command(source, definitions, architecture);
+  words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin")});
+  const auto code = host::run_program(words, folder.path_of("log"));
+  if (!code) {
+    throw EnvironmentError("nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), or give a .cubin or .ptx file");
+  }
+  host::stop_if_signalled();
+  const std::string log = host::read_file(folder.path_of("log"));
+  if (code != 0) {
+    throw InputError(formatted("{} did not compile{}{}:\n{}", source.path, definitions.empty() ? "" : " with ", describe(definitions), log));
+  }
+  std::vector<Symbol> symbols = ptx_symbols(kept_file(folder.path_of(""), ".ptx"));
+  const std::string stubs = kept_file(folder.path_of(""), ".stub.c");
+  for (Symbol& symbol : symbols) symbol.mangled = mangled_name_in(stubs, symbol.name);
+  return {host::read_file(folder.path_of("kernels.cubin")), symbols, log};
+}
+
+}  // namespace
+
+Binary compile(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
+  const std::string contents = host::read_file(not_a_flag(source.path));
+  const std::string extension = fs::path(source.path).extension();
+  if (extension == ".cu") return compile_source(source, definitions, architecture);
+  if (extension != ".ptx" && extension != ".cubin") throw InputError(source.path + ": expected a .cu, .ptx or .cubin file");
+  if (!definitions.empty() || !source.compiler_flags.empty()) {
+    throw InputError(source.path + " is compiled already; -D, -I and --nvcc-flag apply only to a .cu file");
+  }
+  if (extension == ".ptx") return {contents, ptx_symbols(contents)};
+  if (!contents.starts_with("\177ELF")) throw InputError(source.path + " is not a cubin; make one with nvcc -cubin");
+  return {contents};
+}
+
+std::string file_sha256(const std::string& path) {
+  const host::TemporaryFolder folder;
+  if (host::run_program({"sha256sum", "--zero", not_a_flag(path)}, folder.path_of("sum")) != 0) {
+    throw EnvironmentError("sha256sum could not hash " + path);
+  }
+  return host::read_file(folder.path_of("sum")).substr(0, 64);
+}
+
+}  // namespace gpubench::user

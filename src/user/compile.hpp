@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/user_source.hpp"
+#include "user/signature.hpp"
+
+namespace gpubench::user {
+
+struct Binary {
+  std::string image;  ///< a cubin, or PTX
+  /// Nothing for a .cubin file, whose kernels only the driver can list.
+  std::optional<std::vector<Symbol>> symbols;
+  std::string warnings;
+};
+
+/// Compiles a .cu file with the user's nvcc, or reads a .ptx or .cubin file as it is. The
+/// architecture is like "90"; with none, nvcc's default serves to check the file.
+/// A compile error is an InputError with the compiler's own words; no nvcc is an EnvironmentError.
+Binary compile(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture);
+
+/// As sha256sum prints it.
+std::string file_sha256(const std::string& path);
+
+}  // namespace gpubench::user

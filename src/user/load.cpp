@@ -1,0 +1,140 @@
+#include "user/load.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
+#include "gpu/device.hpp"
+#include "host/facts.hpp"
+#include "host/threads.hpp"
+#include "user/compile.hpp"
+#include "user/user_problem.hpp"
+
+namespace gpubench::user {
+namespace {
+
+using Architecture = std::optional<std::string>;
+
+class Loader {
+ public:
+  Loader(const UserSource& source, const Axes& axes) : source_(source), axes_(axes) {
+    program_->tolerance = source.tolerance;
+    if (source.shared) program_->shared = parse_shared(*source.shared);
+    // A file that fixes its block size is run with that one block, and its reference needs it too.
+    if (axes.blocks.size() == 1) program_->reference_block = static_cast<u32>(axes.blocks[0]);
+    find_devices();
+  }
+
+  UserCatalog load() {
+    for (const auto& [architecture, devices] : devices_) {
+      std::vector<Binary> binaries(source_.definitions.size());
+      host::in_parallel(binaries.size(), 1, host::usable_threads(), [&, target = architecture](host::Share share) {
+        for (u64 i = share.first; i < share.end; ++i) binaries[i] = compile(source_, source_.definitions[i], target);
+      });
+      for (size_t i = 0; i < binaries.size(); ++i) add_build(source_.definitions[i], binaries[i], devices);
+    }
+    UserCatalog catalog{.sha256 = file_sha256(source_.path), .notices = notices_};
+    for (const std::string& name : names_) catalog.kernels.push_back(make_user_kernel(name, program_));
+    return catalog;
+  }
+
+ private:
+  void find_devices() {
+    for (const u64 index : axes_.devices) {
+      try {
+        const gpu::Device& device = gpu::open_device(static_cast<u32>(index));
+        program_->sms[static_cast<u32>(index)] = device.sms;
+        devices_[formatted("{}{}", gpu::attribute(cudaDevAttrComputeCapabilityMajor, device.index),
+                           gpu::attribute(cudaDevAttrComputeCapabilityMinor, device.index))]
+            .push_back(static_cast<u32>(index));
+      } catch (const CaseSkipped& skip) {
+        why_no_gpu_ = skip.what();  // its cases will be skipped
+      }
+    }
+    if (devices_.empty()) devices_[std::nullopt] = {};
+  }
+
+  void add_build(const Params& definitions, const Binary& binary, const std::vector<u32>& devices) {
+    Build& build = program_->builds[definitions];
+    for (const u32 device : devices) {
+      gpu::open_device(device);
+      build.libraries[device] = std::make_shared<Library>(binary.image, source_.path);
+    }
+    if (!binary.symbols && devices.empty()) throw EnvironmentError("reading a cubin takes a GPU, but " + why_no_gpu_);
+    std::vector<Signature> signatures;
+    for (const Symbol& symbol : binary.symbols ? *binary.symbols : build.libraries.at(devices[0])->symbols()) {
+      signatures.push_back(signature_of(symbol));
+    }
+    add_notice(binary.warnings);
+    choose_kernels(build, signatures);
+  }
+
+  void choose_kernels(Build& build, std::vector<Signature> signatures) {
+    const std::vector<Signature> all = signatures;
+    if (source_.reference) build.reference = plan_call(find_kernel(all, source_.reference, "--reference", source_.path));
+    std::vector<std::optional<std::string>> wanted;
+    if (source_.kernels) std::ranges::move(split_outside_brackets(*source_.kernels), std::back_inserter(wanted));
+    if (wanted.empty()) {
+      wanted.emplace_back();
+      if (build.reference && all.size() > 1) std::erase_if(signatures, [&](const Signature& s) { return s.symbol == build.reference->signature.symbol; });
+    }
+
+    Strings names;
+    for (const auto& name : wanted) {
+      const Signature& signature = find_kernel(signatures, name, "--kernel", source_.path);
+      const auto [entry, is_new] = build.kernels.insert_or_assign(distinct_name(signature, all), plan_call(signature));
+      if (std::ranges::count(names, entry->first) == 0) names.push_back(entry->first);
+      if (build.reference) require_same_arrays(entry->second, *build.reference);
+    }
+    if (!names_.empty() && names != names_) throw InputError(source_.path + " has other kernels with other -D values; choose with --kernel");
+    names_ = names;
+  }
+
+  Call plan_call(const Signature& signature) {
+    Call call{signature, plan_arguments(signature, source_.args)};
+    require_fit(signature, call.arguments, largest_extents());
+    add_notice(explain(signature, call.arguments) + (source_.args ? "" : " (a guess; --args overrides it)"));
+    return call;
+  }
+
+  [[nodiscard]] Extents largest_extents() const {
+    const auto most = [](const std::vector<u64>& values, u64 otherwise) { return values.empty() ? otherwise : std::ranges::max(values); };
+    const u64 size = most(axes_.sizes, Kernel{}.default_size);
+    u64 grid = most(axes_.grids, divide_up(size, axes_.blocks.empty() ? 256 : std::ranges::min(axes_.blocks)));
+    if (!axes_.blocks_per_sm.empty()) grid = 1;
+    for (const auto& [device, sms] : program_->sms) grid = std::max(grid, sms * most(axes_.blocks_per_sm, 0));
+    return {size, static_cast<u32>(most(axes_.blocks, 256)), grid};
+  }
+
+
+  static void require_same_arrays(const Call& kernel, const Call& reference) {
+    const auto arrays = [](const Call& call) {
+      std::vector<std::tuple<Role, Scalar, u32>> found;
+      for (const Argument& argument : call.arguments) {
+        if (argument.is_array()) found.emplace_back(argument.role, argument.type.scalar, argument.type.lanes);
+      }
+      return found;
+    };
+    if (arrays(kernel) == arrays(reference)) return;
+    throw InputError(formatted("--reference {} does not take the same arrays as {}", reference.signature.text(), kernel.signature.text()));
+  }
+
+  void add_notice(const std::string& text) {
+    if (!text.empty() && std::ranges::count(notices_, text) == 0) notices_.push_back(text);
+  }
+
+  const UserSource& source_;
+  const Axes& axes_;
+  std::shared_ptr<Program> program_ = std::make_shared<Program>();
+  std::map<Architecture, std::vector<u32>> devices_;
+  std::string why_no_gpu_;
+  Strings names_;
+  Strings notices_;
+};
+
+}  // namespace
+
+UserCatalog load(const UserSource& source, const Axes& axes) { return Loader(source, axes).load(); }
+
+}  // namespace gpubench::user

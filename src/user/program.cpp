@@ -1,0 +1,64 @@
+#include "user/program.hpp"
+
+#include <algorithm>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
+
+namespace gpubench::user {
+namespace {
+
+std::string without_spaces(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
+}  // namespace
+
+const Build& Program::build_for(const Case& asked) const {
+  Params definitions = asked.params;
+  definitions.erase("args");
+  definitions.erase("shared");
+  return builds.at(definitions);
+}
+
+Extents Program::extents_of(const Task& task) const {
+  const Case& asked = task.asked;
+  const u32 block = asked.block.value_or(256);
+  if (!asked.blocks_per_sm) return {asked.size, block, asked.grid ? *asked.grid : divide_up(asked.size, block)};
+  const auto known = sms.find(task.device.value_or(0));
+  return {asked.size, block, u64{*asked.blocks_per_sm} * (known == sms.end() ? 1 : known->second)};
+}
+
+const Signature& find_kernel(const std::vector<Signature>& signatures, const std::optional<std::string>& name,
+                             const std::string& flag, const std::string& file) {
+  if (signatures.empty()) {
+    throw InputError(file + " has no kernel. A template counts only once the file launches or instantiates it");
+  }
+  std::vector<const Signature*> matches;
+  Strings names;
+  std::string listing;
+  for (const Signature& signature : signatures) {
+    const std::string& distinct = names.emplace_back(distinct_name(signature, signatures));
+    listing += formatted("\n  {}{}", signature.text(), distinct == signature.symbol && distinct != signature.name ? "  as " + distinct : "");
+    if (!name || *name == signature.symbol || *name == signature.name_without_template() ||
+        without_spaces(*name) == without_spaces(signature.name)) {
+      matches.push_back(&signature);
+    }
+  }
+  if (matches.size() == 1) return *matches[0];
+  if (!name) throw InputError(formatted("{} has {} kernels; choose with {}:{}", file, signatures.size(), flag, listing));
+  if (matches.empty()) {
+    throw InputError(formatted("{} '{}': {} has no such kernel{}\nIt has:{}", flag, *name, file, suggestion(*name, names), listing));
+  }
+  throw InputError(formatted("{} '{}' fits {} kernels of {}; name one in full:{}", flag, *name, matches.size(), file, listing));
+}
+
+std::string distinct_name(const Signature& signature, const std::vector<Signature>& signatures) {
+  if (std::ranges::count(signatures, signature.name_without_template(), &Signature::name_without_template) == 1) {
+    return signature.name_without_template();
+  }
+  return std::ranges::count(signatures, signature.name, &Signature::name) == 1 ? signature.name : signature.symbol;
+}
+
+}  // namespace gpubench::user

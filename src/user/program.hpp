@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "core/user_source.hpp"
+#include "user/arguments.hpp"
+#include "user/library.hpp"
+
+namespace gpubench::user {
+
+/// A kernel, and what to pass it.
+struct Call {
+  Signature signature;
+  ArgumentList arguments;
+};
+
+/// The file as compiled with one set of -D values.
+struct Build {
+  std::map<u32, std::shared_ptr<Library>> libraries;  ///< for each usable GPU
+  std::map<std::string, Call> kernels;                ///< by their name in the results
+  std::optional<Call> reference;
+};
+
+/// Everything that the user's kernels need in order to run.
+struct Program {
+  std::map<Params, Build> builds;
+  SharedMemory shared;
+  std::optional<double> tolerance;
+  u32 reference_block = 256;
+  std::map<u32, u32> sms;  ///< of each usable GPU
+
+  [[nodiscard]] const Build& build_for(const Case& asked) const;
+  /// One thread per element in blocks of 256, unless the case says otherwise.
+  [[nodiscard]] Extents extents_of(const Task& task) const;
+};
+
+/// The signature that `name` means: by its full name, its name without template arguments, or its
+/// symbol. With no name, the only one. Throws an InputError that lists the choices.
+const Signature& find_kernel(const std::vector<Signature>& signatures, const std::optional<std::string>& name,
+                             const std::string& flag, const std::string& file);
+
+/// The shortest of a kernel's names that tells it from the file's others. Leaving out template
+/// arguments keeps the name the same across -D values.
+std::string distinct_name(const Signature& signature, const std::vector<Signature>& signatures);
+
+}  // namespace gpubench::user

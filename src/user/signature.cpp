@@ -1,0 +1,145 @@
+#include "user/signature.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdlib>
+#include <memory>
+
+#include "core/formatted.hpp"
+
+namespace gpubench::user {
+namespace {
+
+constexpr size_t absent = std::string_view::npos;
+
+int nesting_change(char c) { return c == '<' || c == '(' || c == '[' ? 1 : c == '>' || c == ')' || c == ']' ? -1 : 0; }
+
+std::optional<std::string> demangled(const std::string& name) {
+  if (!name.starts_with("_Z")) return std::nullopt;  // "f" would demangle to "float"
+  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  if (!text) return std::nullopt;
+  std::string plain = text.get();
+  constexpr std::string_view noise = "(anonymous namespace)::";
+  for (size_t at = plain.find(noise); at != absent; at = plain.find(noise)) plain.erase(at, noise.size());
+  return plain.starts_with("void ") ? plain.substr(5) : plain;  // a template's name holds its return type
+}
+
+/// Where the parenthesis opens that the text's last character closes.
+size_t parameter_list_start(std::string_view text) {
+  int depth = 0;
+  for (size_t i = text.ends_with(')') ? text.size() : 0; i-- > 0;) {
+    depth += text[i] == ')' ? 1 : text[i] == '(' ? -1 : 0;
+    if (depth == 0) return i;
+  }
+  return absent;
+}
+
+bool strip_suffix(std::string_view& text, std::string_view suffix) {
+  const bool found = text.ends_with(suffix);
+  if (found) text.remove_suffix(suffix.size());
+  return found;
+}
+
+Parameter parameter_of(const std::string& spelling, u64 bytes) {
+  Parameter parameter{.bytes = bytes, .spelling = spelling};
+  std::string_view type = spelling;
+  strip_suffix(type, " restrict");
+  parameter.is_pointer = strip_suffix(type, "*");
+  strip_suffix(type, " volatile");
+  parameter.points_to_const = strip_suffix(type, " const") && parameter.is_pointer;
+  strip_suffix(type, " volatile");
+  parameter.type = number_type_named(type == "bool" && !parameter.is_pointer ? "u8" : type);
+  // A user's own struct may be called `half` or `f32`.
+  if (parameter.type && !parameter.is_pointer && parameter.type->bytes() != bytes) parameter.type.reset();
+  return parameter;
+}
+
+u64 number_at(std::string_view text, size_t position) {
+  u32 number = 0;
+  if (position < text.size()) std::from_chars(text.data() + position, text.data() + text.size(), number);
+  return number;
+}
+
+/// Of ".param .u64 .ptr .align 1 name" or ".param .align 8 .b8 name[16]".
+u64 ptx_parameter_bytes(std::string_view declaration) {
+  u64 bits = 0;
+  for (const char* kind : {".b", ".u", ".s", ".f"}) {
+    if (const size_t at = declaration.find(kind); at != absent) bits = std::max(bits, number_at(declaration, at + 2));
+  }
+  const size_t bracket = declaration.find('[');
+  return bits / 8 * (bracket == absent ? 1 : number_at(declaration, bracket + 1));
+}
+
+std::string without_comments(std::string_view ptx) {
+  std::string code;
+  for (size_t i = 0; i < ptx.size(); ++i) {
+    const std::string_view rest = ptx.substr(i);
+    const std::string_view end = rest.starts_with("//") ? "\n" : rest.starts_with("/*") ? "*/" : rest[0] == '"' ? "\"" : "";
+    if (!end.empty()) i += std::min(rest.find(end, 1), rest.size()) + end.size() - 1;
+    code += end.empty() ? rest[0] : ' ';
+  }
+  return code;
+}
+
+}  // namespace
+
+std::string Signature::text() const {
+  Strings spellings;
+  for (const Parameter& parameter : parameters) {
+    spellings.push_back(parameter.is_known() ? parameter.spelling : formatted("{} bytes", parameter.bytes));
+  }
+  return formatted("{}({})", name, join(spellings, ", "));
+}
+
+Signature signature_of(const Symbol& symbol) {
+  Signature signature{.symbol = symbol.name, .name = symbol.name};
+  Strings spellings;
+  const std::string text = demangled(symbol.mangled.empty() ? symbol.name : symbol.mangled).value_or("");
+  if (const size_t open = parameter_list_start(text); open != absent) {
+    if (symbol.mangled.empty()) signature.name = text.substr(0, open);
+    spellings = split_outside_brackets(text.substr(open + 1, text.size() - open - 2));
+  }
+  const bool typed = spellings.size() == symbol.parameter_bytes.size();
+  for (size_t i = 0; i < symbol.parameter_bytes.size(); ++i) {
+    signature.parameters.push_back(parameter_of(typed ? spellings[i] : "", symbol.parameter_bytes[i]));
+  }
+  return signature;
+}
+
+std::vector<Symbol> ptx_symbols(std::string_view ptx) {
+  const std::string code = without_comments(ptx);
+  constexpr std::string_view keyword = ".entry";
+  std::vector<Symbol> symbols;
+  for (size_t at = code.find(keyword), end = 0; at != absent; at = code.find(keyword, end)) {
+    end = code.find_first_of("{;", at);
+    if (end == absent || code[end] == ';') continue;  // only declared here
+    const std::string_view head = trimmed(std::string_view(code).substr(at + keyword.size(), end - at - keyword.size()));
+    Symbol& symbol = symbols.emplace_back(Symbol{std::string(head.substr(0, head.find_first_of("( \t\r\n")))});
+    const size_t open = head.find('(');
+    if (open == absent) continue;
+    for (const std::string& declaration : split(head.substr(open + 1, head.find(')', open) - open - 1), ',')) {
+      if (!declaration.empty()) symbol.parameter_bytes.push_back(ptx_parameter_bytes(declaration));
+    }
+  }
+  return symbols;
+}
+
+Strings split_outside_brackets(std::string_view text) {
+  Strings pieces(1);
+  int depth = 0;
+  for (const char c : text) {
+    depth += nesting_change(c);
+    if (c == ',' && depth <= 0) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += c;
+    }
+  }
+  for (std::string& piece : pieces) piece = std::string(trimmed(piece));
+  return pieces;
+}
+
+}  // namespace gpubench::user

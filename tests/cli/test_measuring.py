@@ -1,0 +1,131 @@
+"""Measuring on the CPU, and what happens with no GPU."""
+import csv
+import io
+import os
+import statistics
+
+import pytest
+from conftest import NO_GPU, ROOT, SANITIZED, strict_json, unwrapped
+
+QUICK = ["--variant", "cpu", "-i", "3"]
+
+
+def test_with_no_gpu_the_cpu_variants_run_and_the_gpu_rows_say_why(gpubench):
+    done = gpubench("sum", "-n", "1000", "-i", "3", "--json", "out.json", env=NO_GPU)
+    results = gpubench.load("out.json")["results"]
+    assert [result["status"] for result in results] == ["skipped"] * 3 + ["ok"] * 2
+    assert results[0]["reason"] in unwrapped(done.stdout)
+    assert results[0]["median_s"] is None and results[0]["runs"] == []
+
+
+@pytest.mark.parametrize("asking", ["--variant tuned", "--variant gpu,cpu", "--device 0", "--device all", "--device 99 --variant cpu"])
+def test_asking_for_a_gpu_that_is_not_there_exits_3(gpubench, asking):
+    assert "a GPU was asked for, but" in gpubench("sum", "-n", "9", "-i", "1", *asking.split(), env=NO_GPU, code=3).stderr
+
+
+def test_info_works_with_no_gpu(gpubench):
+    assert "No GPU: " in gpubench("info", env=NO_GPU).stdout
+    assert gpubench.json("info", env=NO_GPU)["machine"]["gpus"] == []
+
+
+def test_the_statistics_follow_from_the_samples(gpubench):
+    scalar, simd = gpubench.json("add", "-n", "1e5", "--variant", "cpu", "-i", "7")["results"]
+    samples = simd["runs"][0]["samples_s"]
+    assert len(samples) == 7
+    assert (simd["median_s"], simd["min_s"]) == (statistics.median(samples), min(samples))
+    assert simd["bytes"] == 2_400_000
+    assert simd["bytes_per_s"] == pytest.approx(2.4e6 / simd["median_s"])
+    assert simd["speedup"] == pytest.approx(min(scalar["median_s"], simd["median_s"]) / simd["median_s"])
+    assert (simd["device"], simd["memory"], simd["cache"], simd["peak_fraction"]) == (None,) * 4
+
+
+def test_one_sample_has_no_noise(gpubench):
+    assert gpubench.json("pi", "-n", "1", "--variant", "cpu-scalar", "-i", "1")["results"][0]["noise"] is None
+
+
+def test_in_place_data_does_not_decay(gpubench):
+    once, often = (gpubench.json("square-sum", "-n", "999", "--variant", "cpu", "-i", count)["results"] for count in [1, 1000])
+    assert {result["value"] for result in once + often} == {once[0]["expected"]}
+
+
+def test_the_seed_changes_the_input(gpubench):
+    values = [gpubench.json("sum", "-n", "999", *QUICK, "--seed", seed)["results"][0]["value"] for seed in [1, 2, 1]]
+    assert values[0] == values[2] != values[1]
+
+
+def test_threads_follow_the_affinity_mask(gpubench):
+    report = gpubench.json("sum", "-n", "1e5", *QUICK, prefix=("taskset", "-c", str(min(os.sched_getaffinity(0)))))
+    assert report["machine"]["cpu"]["threads"] == report["results"][1]["launch"]["threads"] == 1
+
+
+def test_a_size_past_the_hosts_memory_is_skipped_and_the_rest_run(gpubench):
+    results = gpubench.json("add", "-n", "10,2^45,20", "--variant", "cpu-simd", "-i", "1")["results"]
+    assert [result["status"] for result in results] == ["ok", "skipped", "ok"]
+    assert results[1]["reason"].startswith("needs 768 TiB of host memory, and ")
+    assert "no case could run" in gpubench("add", "-n", "2^45", "--variant", "cpu", code=3).stderr
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need terabytes of address space")
+def test_a_size_past_the_address_space_limit_is_skipped(gpubench):
+    report = gpubench.json("sum", "-n", "2^28,10", "--variant", "cpu-scalar", "-i", "1", prefix=("prlimit", f"--as={1 << 30}"),
+                           env={**NO_GPU, "OMP_THREAD_LIMIT": "2"})
+    assert [result["status"] for result in report["results"]] == ["skipped", "ok"]
+
+
+def test_runs_are_fresh_processes_in_one_file(gpubench):
+    words = ["sum", "-n", "10,20", *QUICK, "--runs", "3", "--json", "-"]
+    report = strict_json(gpubench(*words).stdout)
+    assert report["complete"] and report["command"] == words
+    assert [len(result["runs"]) for result in report["results"]] == [3] * 4
+    first = report["results"][0]
+    assert first["median_s"] == statistics.median(statistics.median(run["samples_s"]) for run in first["runs"])
+
+
+def test_a_mistake_under_runs_leaves_the_old_file(gpubench):
+    gpubench.save("old.json", "precious")
+    assert gpubench("sum", "-n", "0", "--runs", "3", "--json", "old.json", code=2).stderr.count("--size") == 1
+    assert gpubench.load("old.json") == "precious"
+
+
+def test_csv_has_the_jsons_names_and_values(gpubench):
+    text = gpubench("square", "-n", "99", *QUICK, "--repeat", "1,2", "--csv", "-", "--json", "out.json").stdout
+    rows = list(csv.DictReader(io.StringIO(text)))
+    results = gpubench.load("out.json")["results"]
+    assert [float(row["median_s"]) for row in rows] == [result["median_s"] for result in results]
+    assert [row["params.repeat"] for row in rows] == ["", "2", "", "2"]
+    assert rows[0]["launch.threads"] == "1" and "runs" not in rows[0]
+
+
+def test_show_repeats_the_live_page(gpubench):
+    live = gpubench("pi", "-n", "10:1000:x10", "-i", "3", "--json", "out.json", "--markdown", "out.md", env=NO_GPU).stdout
+    assert gpubench("show", "out.json").stdout == live
+    assert gpubench("show", "out.json", "--markdown", "-").stdout == (gpubench.folder / "out.md").read_text(encoding="utf-8")
+    assert gpubench("show", "out.json", "--json", "-").stdout == (gpubench.folder / "out.json").read_text(encoding="utf-8")
+
+
+def test_the_suite_ends_with_a_summary(gpubench):
+    if SANITIZED:
+        pytest.skip("a billion steps are too slow under the sanitizers")
+    summary = gpubench("suite", "--quick", "--variant", "cpu", "-i", "1").stdout.split("Summary: ")[1]
+    assert all(figure in summary for figure in ["Memory bandwidth", "f32 rate", "f64 rate"])
+
+
+def test_verbose_goes_to_standard_error(gpubench):
+    done = gpubench("sum", "-n", "99", *QUICK, "-v", "--json", "-")
+    assert "sum cpu-scalar i32 99: CPU; host memory; launch 1 thread" in done.stderr
+    assert strict_json(done.stdout)["complete"]
+
+
+def test_results_match_the_schema(gpubench):
+    jsonschema = pytest.importorskip("jsonschema")
+    schema = strict_json((ROOT / "docs" / "results.schema.json").read_text(encoding="utf-8"))
+    live = gpubench.json("square", "-n", "99", "-i", "3", "--repeat", "1,2")
+    saved = [strict_json(path.read_text(encoding="utf-8")) for path in ROOT.glob("results/*/suite.json")]
+    for report in [live, *saved]:
+        jsonschema.validate(report, schema)
+        assert set(report["results"][0]) == set(schema["$defs"]["result"]["properties"])
+        assert set(report["settings"]) == set(schema["properties"]["settings"]["properties"])
+        assert all(set(gpu) == set(schema["$defs"]["gpu"]["properties"]) for gpu in report["machine"]["gpus"])
+    live["results"][0].update(status="wrong", median_s=1)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate(live, schema)

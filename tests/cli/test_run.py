@@ -1,0 +1,100 @@
+"""`gpubench run` as far as it goes with no GPU: compiling, and planning the arguments."""
+import hashlib
+import shutil
+import subprocess
+
+import pytest
+from conftest import NO_GPU, ROOT
+
+EXAMPLES = ROOT / "bench" / "examples"
+MANY = """
+extern "C" __global__ void plain(int n, float a, const float* __restrict__ x, float4* y) { y[n].x = a * *x; }
+static __global__ void hidden(double* x, unsigned n) { x[n] = 1; }
+template <int N, class T> __global__ void tiled(T* x, long n) { x[n] = N; }
+__global__ void matrix(const float* x, float* y, int rows, int columns) {}
+struct Options { int a; double b; };
+__global__ void configured(Options options) {}
+void host() { hidden<<<1, 1>>>(0, 0); tiled<4, short><<<1, 1>>>(0, 0); tiled<8, short><<<1, 1>>>(0, 0); }
+"""
+
+pytestmark = pytest.mark.skipif(shutil.which("nvcc") is None, reason="nvcc is not on the PATH")
+
+
+def dry(gpubench, *words, **options):
+    return gpubench("run", *words, "--dry-run", env=NO_GPU, **options)
+
+
+@pytest.fixture
+def many(gpubench):
+    (gpubench.folder / "many.cu").write_text(MANY, encoding="utf-8")
+    return "many.cu"
+
+
+def test_one_kernel_needs_no_flag_and_the_guess_is_printed(gpubench):
+    done = gpubench("run", EXAMPLES / "saxpy.cu", "--json", "out.json", env=NO_GPU, code=3)
+    assert "saxpy(int, float, float const*, float*) gets: n, 2.0, f32[n] input, f32[n] filled and restored" in done.stderr
+    report = gpubench.load("out.json")
+    assert [(result["kernel"], result["variant"], result["status"]) for result in report["results"]] == [("saxpy", "user", "skipped")]
+    assert report["settings"]["source_sha256"] == hashlib.sha256((EXAMPLES / "saxpy.cu").read_bytes()).hexdigest()
+
+
+def test_several_kernels_are_listed(gpubench, many):
+    listing = dry(gpubench, many, code=2).stderr
+    assert all(text in listing for text in ["has 6 kernels", "hidden(double*, unsigned int)", "tiled<8, short>(short*, long)"])
+
+
+def test_static_template_and_extern_c_kernels_have_their_types(gpubench, many):
+    guesses = dry(gpubench, many, "--kernel", "plain,hidden,tiled<4,short>").stderr
+    assert all(text in guesses for text in ["f32x4[n] filled", "f64[n] filled", "i16[n] filled"])
+
+
+@pytest.mark.parametrize("words, hint", [
+    ("--kernel matrix", "--args in,inout,n,1"), ("--kernel matrix --args in,out,n", "it has 4 parameters, but --args gives 3"),
+    ("--kernel configured", "takes Options"), ("--kernel hiden", "did you mean 'hidden'"), ("--kernel tiled", "fits 2 kernels"),
+    ("--kernel plain --size 5,2^31", "holds at most 2,147,483,647"), ("--kernel plain --reference hidden", "the same arrays"),
+])
+def test_what_cannot_be_launched_is_refused_first(gpubench, many, words, hint):
+    assert hint in dry(gpubench, many, *words.split(), code=2).stderr
+
+
+def test_macros_are_an_axis_and_are_kept_in_params(gpubench):
+    cases = gpubench.json("run", EXAMPLES / "reduce.cu", "--reference", "simple", "--args", "in, OUT:1, n", "--shared", "4/thread",
+                          "-D", "UNROLL=1:2", "-DFLAG", "--block", "32,64", "--dry-run", env=NO_GPU)["cases"]
+    assert [(case["kernel"], case["params"]["UNROLL"], case["block"]) for case in cases] == [
+        ("fast", 1, 32), ("fast", 1, 64), ("fast", 2, 32), ("fast", 2, 64)]
+    assert cases[0]["params"] == {"FLAG": 1, "UNROLL": 1, "args": "in,out:1,n", "shared": "4/thread"}
+
+
+def test_a_compile_error_is_the_compilers_own(gpubench):
+    (gpubench.folder / "my kernel.cu").write_text("\n\n__global__ void k(float* x) { x[0] = missing; }\n", encoding="utf-8")
+    assert 'my kernel.cu(3): error: identifier "missing" is undefined' in dry(gpubench, "my kernel.cu", code=2).stderr
+
+
+def test_include_folders_and_flags_reach_nvcc_and_windows_files_compile(gpubench):
+    (gpubench.folder / "inc").mkdir()
+    (gpubench.folder / "inc" / "k.h").write_text("__global__ void k(REAL* x) {}\n", encoding="utf-8")
+    (gpubench.folder / "k.cu").write_bytes(b'\xef\xbb\xbf#include "k.h"\r\n')
+    assert "k(double*)" in dry(gpubench, "k.cu", "-I", "inc", "--nvcc-flag", "-DREAL=double").stderr
+
+
+def test_ptx_needs_no_compiler_but_source_does(gpubench):
+    subprocess.run(["nvcc", "-ptx", EXAMPLES / "add.cu", "-o", gpubench.folder / "add.ptx"], check=True)
+    (gpubench.folder / "sha256sum").symlink_to(shutil.which("sha256sum"))
+    no_nvcc = {**NO_GPU, "PATH": str(gpubench.folder)}
+    assert "f64[n] input" in gpubench("run", "add.ptx", "--dry-run", env=no_nvcc).stderr
+    assert "nvcc is not on the PATH" in gpubench("run", EXAMPLES / "add.cu", env=no_nvcc, code=3).stderr
+
+
+@pytest.mark.parametrize("name, words, hint", [
+    ("k.cu", ["-D", "N=$(touch ran)"], "would hand to a shell"), ("`touch ran`.cu", [], "would hand to a shell"),
+    ("k.cu", ["-D", "1=2"], "NAME=LIST"), ("k.cu", ["--shared", "4/warp"], "4/thread"), ("k.cu", [], "has no kernel"),
+    ("k.txt", [], ".cu, .ptx or .cubin"), ("k.cubin", [], "not a cubin"), ("k.cu", ["--csv", "k.cu"], "would replace"),
+])
+def test_bad_files_and_flags(gpubench, name, words, hint):
+    (gpubench.folder / name).write_text("int main() {}\n", encoding="utf-8")
+    assert hint in dry(gpubench, name, *words, code=2).stderr
+    assert not (gpubench.folder / "ran").exists()
+
+
+def test_a_missing_file(gpubench):
+    assert "nowhere.cu: No such file" in dry(gpubench, "nowhere.cu", code=2).stderr

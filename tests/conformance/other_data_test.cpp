@@ -1,0 +1,120 @@
+// What the default input cannot show: the variants on data outside its ranges, and on mixed pointers.
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "gpu/memory.hpp"
+#include "gpu/stream.hpp"
+#include "harness.hpp"
+#include "kernels/common/staging.hpp"
+
+namespace gpubench {
+namespace {
+
+template <class T>
+Recipe<T> recipe_of(const std::string& kernel) {
+  const std::vector<Builtin> all = builtins();
+  const std::vector<AnyRecipe>& recipes = std::ranges::find(all, kernel, &Builtin::name)->recipes;
+  return std::get<Recipe<T>>(*std::ranges::find_if(recipes, [](const AnyRecipe& any) { return std::holds_alternative<Recipe<T>>(any); }));
+}
+
+template <class T>
+std::shared_ptr<T> array_of(Memory memory, const std::vector<T>& values) {
+  auto array = gpu::allocate_array<T>(memory, values.size());
+  gpu::copy_now(array.get(), values.data(), values.size() * sizeof(T));
+  return array;
+}
+
+template <class T>
+void run_staged(const Operands<T>& data, GpuVariant<T> variant) {
+  const Staged staged = stage(data, variant, {.size = data.size, .repeat = data.repeat}, Transfers::tuned);
+  staged.run();
+  gpu::wait_for(gpu::current_device().stream);
+}
+
+template <class T>
+Total<T> gpu_total(GpuVariant<T> variant, const std::vector<T>& values, Memory memory) {
+  const auto array = array_of(memory, values);
+  Total<T> total{};
+  run_staged<T>({.a = array.get(), .total = &total, .size = values.size()}, variant);
+  return total;
+}
+
+std::vector<i32> any_integers() {
+  std::mt19937 random(1);
+  std::vector<i32> values(3'000'017);
+  for (i32& value : values) value = static_cast<i32>(random());
+  std::fill_n(values.begin(), 100'000, INT32_MIN);
+  return values;
+}
+
+TEST(OtherData, CpuSumsIntegersOfAnySignAndSize) {
+  const std::vector<i32> values = any_integers();
+  const Recipe<i32> sum = recipe_of<i32>("sum");
+  for (const CpuVariant<i32> variant : {sum.cpu_scalar, sum.cpu_simd}) {
+    EXPECT_EQ(variant({.a = values.data(), .size = values.size()}, 0, values.size()), std::accumulate(values.begin(), values.end(), i64{0}));
+  }
+}
+
+TEST(OtherData, GpuSumsIntegersOfAnySignAndSize) {
+  REQUIRE_GPU();
+  const std::vector<i32> values = any_integers();
+  const Recipe<i32> sum = recipe_of<i32>("sum");
+  for (const GpuVariant<i32> variant : {sum.textbook, sum.tuned, sum.cub}) {
+    EXPECT_EQ(gpu_total(variant, values, Memory::device), std::accumulate(values.begin(), values.end(), i64{0}));
+  }
+}
+
+TEST(OtherData, TunedTotalsAreTheSameBitForBitInEveryRun) {
+  REQUIRE_GPU();
+  std::mt19937_64 random(2);
+  std::vector<double> values(3'000'017);
+  for (double& value : values) value = std::normal_distribution<double>(0, 1e6)(random);
+  const GpuVariant<double> tuned = recipe_of<double>("sum").tuned;
+  for (const Memory memory : {Memory::device, Memory::pageable}) {
+    const double first = gpu_total(tuned, values, memory);
+    EXPECT_NEAR(first, static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L)), 1e-3);
+    for (int run = 0; run < 5; ++run) EXPECT_EQ(gpu_total(tuned, values, memory), first);
+  }
+}
+
+TEST(OtherData, TheNanThatMarksAnEmptySlotDoesNotHangTheSum) {
+  REQUIRE_GPU();
+  const std::vector<double> values(100'000, std::bit_cast<double>(u64{INT64_MAX}));
+  EXPECT_TRUE(std::isnan(gpu_total(recipe_of<double>("sum").tuned, values, Memory::device)));
+}
+
+// With y in x's place, three real passes give x to the eighth.
+TEST(OtherData, RepeatRecomputesOnTheCpu) {
+  const Recipe<double> square = recipe_of<double>("square");
+  for (const CpuVariant<double> variant : {square.cpu_scalar, square.cpu_simd}) {
+    std::vector<double> values(1001, 2);
+    variant({.a = values.data(), .out = values.data(), .size = values.size(), .repeat = 3}, 0, values.size());
+    EXPECT_EQ(values, std::vector<double>(1001, 256));
+  }
+}
+
+TEST(OtherData, RepeatRecomputesOnTheGpu) {
+  REQUIRE_GPU();
+  const Recipe<double> square = recipe_of<double>("square");
+  for (const GpuVariant<double> variant : {square.textbook, square.tuned}) {
+    std::vector<double> values(1001, 2);
+    run_staged<double>({.a = values.data(), .out = values.data(), .size = values.size(), .repeat = 3}, variant);
+    EXPECT_EQ(values, std::vector<double>(1001, 256));
+  }
+}
+
+TEST(OtherData, EachPointersKindIsFoundAtRunTime) {
+  REQUIRE_GPU();
+  for (const Memory memory : {Memory::device, Memory::pinned, Memory::pageable, Memory::managed}) {
+    const auto a = array_of(memory, std::vector<float>(1001, 1));
+    EXPECT_EQ(gpu::locate(a.get() + 5).memory, memory);
+    const auto b = array_of(Memory::managed, std::vector<float>(1001, -3));
+    std::vector<float> c(1001);
+    run_staged<float>({.a = a.get(), .b = b.get(), .out = c.data(), .size = c.size()}, recipe_of<float>("add").tuned);
+    EXPECT_EQ(c, std::vector<float>(1001, -2));
+  }
+}
+
+}  // namespace
+}  // namespace gpubench
