@@ -4,7 +4,14 @@ project(
   version: '1.0.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=3',
+    'b_ndebug=if-release',
+    'unity=on', # halves a build from nothing; -Dunity=off is quicker after a small edit
+    'unity_size=12',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -18,7 +25,7 @@ add_project_arguments(
 # --- CUDA ---
 # nvcc runs as a plain command, not as a Meson language: that way every Meson from 1.0 on tracks the
 # headers of a .cu file, and none of them adds the shared runtime to the link.
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+nvcc = find_program(get_option('nvcc'), '/usr/local/cuda/bin/nvcc', required: false)
 if not nvcc.found()
   error('nvcc was not found. Install the CUDA Toolkit, 12.8 or later, and put its bin folder on the PATH.')
 endif
@@ -67,5 +74,19 @@ endforeach
 subdir('src')
 
 gpubench = executable('gpubench', 'src/main.cpp', dependencies: everything, install: true)
+# The binary describes itself, so the man page and the completions cannot fall behind it.
+datadir = get_option('datadir')
+foreach file, how : {
+  'gpubench.1': [['help', '--man'], get_option('mandir') / 'man1'],
+  '_gpubench': [['completions', 'zsh'], datadir / 'zsh/site-functions'],
+  'gpubench.bash': [['completions', 'bash'], datadir / 'bash-completion/completions'],
+  'gpubench.fish': [['completions', 'fish'], datadir / 'fish/vendor_completions.d'],
+}
+  custom_target(output: file, command: [gpubench, how[0]], capture: true, install: true, install_dir: how[1])
+endforeach
+install_data('README.md', 'LICENSE', install_dir: datadir / 'doc/gpubench')
+install_subdir('docs', install_dir: datadir / 'doc/gpubench')
+install_subdir('bench/examples', install_dir: datadir / 'doc/gpubench')
+
 subdir('bench')
 subdir('tests')

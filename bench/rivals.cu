@@ -51,17 +51,20 @@ __global__ void __launch_bounds__(max_block) divide_each_step(u64 steps, double 
 }
 
 Launcher<float> square_sum_in_one_cub_pass(const Shape& shape) {
-  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data, auto count, cudaStream_t stream) {
-    return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total, count,
-                                              cuda::std::plus<double>{}, SquareInPlace{data.out}, 0.0, stream);
+  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data, auto count,
+                                        cudaStream_t stream) {
+    return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total,
+                                              count, cuda::std::plus<double>{}, SquareInPlace{data.out}, 0.0, stream);
   });
 }
 
 Launcher<float> pi_with_narrow_cub_total(const Shape& shape) {
-  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data, auto count, cudaStream_t stream) {
-    return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total, count,
-                                              cuda::std::plus<float>{}, NarrowStepArea{1 / static_cast<float>(count)}, 0.0F, stream);
-  });
+  return cub_reduction<float>(
+      shape, [](void* scratch, size_t& bytes, const Operands<float>& data, auto count, cudaStream_t stream) {
+        return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0),
+                                                  data.total, count, cuda::std::plus<float>{},
+                                                  NarrowStepArea{1 / static_cast<float>(count)}, 0.0F, stream);
+      });
 }
 
 template <class T, bool Approximate>
@@ -69,8 +72,8 @@ Launcher<T> pi_dividing_each_step(const Shape& /*shape*/) {
   const u32 grid = gpu::current_device().sms;
   return {gpu::describe_launch(gpu::entry(divide_each_step<T, Approximate>), max_block, grid),
           [grid, slots = MailboxSlots(grid)](const Operands<T>& data, cudaStream_t stream) {
-            divide_each_step<T, Approximate>
-                <<<grid, max_block, 0, stream>>>(data.size, 1 / static_cast<double>(data.size), slots.mailbox(), data.total);
+            divide_each_step<T, Approximate><<<grid, max_block, 0, stream>>>(
+                data.size, 1 / static_cast<double>(data.size), slots.mailbox(), data.total);
             gpu::check_launch();
           }};
 }

@@ -40,10 +40,11 @@ Catalog rival_catalog() {
                   [](auto& recipes) { std::get<Recipe<float>>(recipes[0]).cub = square_sum_in_one_cub_pass; }),
           altered("pi", "pi-narrow-total", "in f32, cub keeps an f32 total",
                   [](auto& recipes) { std::get<Recipe<float>>(recipes[0]).cub = pi_with_narrow_cub_total; }),
-          altered("pi", "pi-each-step", "textbook is tuned with an IEEE division a step; cub, with an approximate one", [](auto& recipes) {
-            divide_each_step<float>(recipes[0]);
-            divide_each_step<double>(recipes[1]);
-          })};
+          altered("pi", "pi-each-step", "textbook is tuned with an IEEE division a step; cub, with an approximate one",
+                  [](auto& recipes) {
+                    divide_each_step<float>(recipes[0]);
+                    divide_each_step<double>(recipes[1]);
+                  })};
 }
 
 }  // namespace

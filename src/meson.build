@@ -16,6 +16,7 @@ portable_library = static_library(
   core_sources + host_sources + report_sources + cli_sources,
   cpp_args: '-fopenmp',
   override_options: ['optimization=' + (get_option('optimization') == '3' ? '1' : get_option('optimization'))],
+  link_with: formatted_library,
   dependencies: [fmt, json, cli11],
 )
 portable = declare_dependency(link_with: portable_library, include_directories: source_root, dependencies: [fmt, json])

@@ -4,7 +4,7 @@ if not gtest.found()
 endif
 
 # The tests only call the libraries, so they are built for the compiler's speed and not their own.
-test_options = ['optimization=0', 'unity=on', 'unity_size=8']
+test_options = ['optimization=0']
 
 unit_tests = executable('unit-tests', unit_test_sources, dependencies: [everything, gtest], override_options: test_options)
 test('unit', unit_tests, protocol: 'gtest', timeout: 300)
@@ -17,13 +17,22 @@ conformance = executable(
 )
 test('conformance', conformance, protocol: 'gtest', timeout: 1800, is_parallel: false)
 
-python = find_program('python3')
+# Debian's pytest belongs to the system's Python, which need not be the first on the PATH.
+foreach name : ['python3', '/usr/bin/python3']
+  python = find_program(name, required: false)
+  if python.found() and run_command(python, '-c', 'import pytest', check: false).returncode() == 0
+    break
+  endif
+endforeach
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_dir() / 'cli']
+if not python.found()
+  subdir_done()
+endif
 test(
   'cli',
   python,
   args: pytest + ['--junitxml=cli.xml'],
-  env: {'GPUBENCH': gpubench.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'},
+  env: {'GPUBENCH': gpubench.full_path(), 'GPUBENCH_SANITIZE': '@0@'.format(get_option('b_sanitize')), 'PYTHONDONTWRITEBYTECODE': '1'},
   depends: gpubench,
   timeout: 900,
   is_parallel: false,

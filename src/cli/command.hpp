@@ -43,7 +43,15 @@ struct Flag {
   std::string value;  ///< "LIST", "FILE", "DIR" and so on; empty for a switch
   std::string help;   ///< empty for a flag that only gpubench itself passes
   Strings aliases;    ///< "-n"
-  Strings choices;    ///< for completions and help
+  Strings choices;    ///< for completions
+
+  [[nodiscard]] bool takes_path() const { return value == "FILE" || value == "DIR"; }
+
+  [[nodiscard]] Strings spellings() const {
+    Strings names = aliases;
+    names.push_back(name);
+    return names;
+  }
 };
 
 struct FlagGroup {
@@ -71,6 +79,12 @@ struct Command {
     std::vector<Flag> all;
     for (const FlagGroup& group : groups) all.insert(all.end(), group.flags.begin(), group.flags.end());
     return all;
+  }
+
+  [[nodiscard]] std::vector<Flag> public_flags() const {
+    std::vector<Flag> shown = flags();
+    std::erase_if(shown, [](const Flag& flag) { return flag.help.empty(); });
+    return shown;
   }
 };
 

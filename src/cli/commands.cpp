@@ -5,6 +5,7 @@
 
 #include "cli/console.hpp"
 #include "cli/help.hpp"
+#include "cli/manual.hpp"
 #include "cli/parse.hpp"
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
@@ -25,6 +26,11 @@ const Command& command_named(const std::string& name, const std::vector<Command>
                              suggestion(name, words).empty() ? "." : suggestion(name, words), listed(names, "or")));
 }
 
+std::string help_on(const std::string& topic, const std::vector<Command>& commands, Environment& environment) {
+  if (topic == "--man") return man_page(commands, environment.hardware.tool().version.value_or(""));
+  return topic == "--markdown" ? markdown_reference(commands) : command_help(command_named(topic, commands));
+}
+
 int dispatch(Strings words, Environment& environment) {
   const std::vector<Command> commands = all_commands(environment.catalog);
   if (words.empty()) {
@@ -32,7 +38,7 @@ int dispatch(Strings words, Environment& environment) {
     return exit_code::bad_input;
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print(words.size() > 1 ? command_help(command_named(words[1], commands)) : program_help(commands));
+    print(words.size() > 1 ? help_on(words[1], commands, environment) : program_help(commands));
     return exit_code::fine;
   }
   if (words[0] == "--version" || words[0] == "-V") {
@@ -56,6 +62,7 @@ std::vector<Command> all_commands(const Catalog& catalog) {
   commands.push_back(suite_command());
   commands.push_back(show_command());
   commands.push_back(info_command());
+  commands.push_back(completions_command());
   for (Command& command : commands) {
     if (command.groups.empty()) command.groups.push_back({"Options"});
     command.groups.back().flags.push_back({"--help", "", "show this help", {"-h"}});

@@ -13,6 +13,7 @@ Command run_command();
 Command suite_command();
 Command show_command();
 Command info_command();
+Command completions_command();
 
 /// The whole program: returns its exit code.
 int run(const Strings& words, Environment& environment);

@@ -58,9 +58,7 @@ std::string usage_text(const Command& command) {
 }
 
 std::string flag_text(const Flag& flag) {
-  Strings names = flag.aliases;
-  names.push_back(flag.name);
-  return join(names, ", ") + (flag.value.empty() ? "" : " " + flag.value);
+  return join(flag.spellings(), ", ") + (flag.value.empty() ? "" : " " + flag.value);
 }
 
 std::vector<std::pair<std::string, std::string>> exit_codes() {

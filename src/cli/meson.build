@@ -1,10 +1,13 @@
 cli_sources = files(
   'commands.cpp',
+  'completions.cpp',
+  'completions_command.cpp',
   'console.cpp',
   'dry_run.cpp',
   'help.cpp',
   'info_command.cpp',
   'kernel_command.cpp',
+  'manual.cpp',
   'measure_flags.cpp',
   'measurement.cpp',
   'monitor.cpp',

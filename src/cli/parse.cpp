@@ -10,17 +10,9 @@
 namespace gpubench::cli {
 namespace {
 
-Strings spellings_of(const Flag& flag) {
-  Strings names = flag.aliases;
-  names.push_back(flag.name);
-  return names;
-}
-
 Strings spellings_of(const Command& command) {
   Strings names;
-  for (const Flag& flag : command.flags()) {
-    if (!flag.help.empty()) std::ranges::move(spellings_of(flag), std::back_inserter(names));
-  }
+  for (const Flag& flag : command.public_flags()) std::ranges::move(flag.spellings(), std::back_inserter(names));
   return names;
 }
 
@@ -30,9 +22,8 @@ std::string flag_name(const std::string& word) { return word.substr(0, word.find
 
 /// CLI11 gives a flag the next word whatever it is, so `--json --size 5` would write to "--size".
 void require_own_value(const Flag& flag, const std::string& value, const Command& command) {
-  const bool is_path = flag.value == "FILE" || flag.value == "DIR";
   const bool is_ours = std::ranges::count(spellings_of(command), flag_name(value)) > 0;
-  if (flag.value != "FLAG" && looks_like_flag(value) && (is_path || is_ours)) {
+  if (flag.value != "FLAG" && looks_like_flag(value) && (flag.takes_path() || is_ours)) {
     throw InputError(formatted("{} needs a value ({}), but is followed by the flag {}", flag.name, flag.value, value));
   }
 }
@@ -67,7 +58,7 @@ Arguments parse(const Strings& words, const Command& command, const std::vector<
   app.allow_extras();
   const std::vector<Flag> flags = command.flags();
   for (const Flag& flag : flags) {
-    const std::string names = join(spellings_of(flag), ",");
+    const std::string names = join(flag.spellings(), ",");
     flag.value.empty() ? app.add_flag(names)->disable_flag_override() : app.add_option(names)->expected(1)->take_all();
   }
 

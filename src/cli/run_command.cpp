@@ -39,12 +39,15 @@ std::vector<Params> parse_definitions(const Arguments& arguments) {
     const bool identifier = !name.empty() && name.find_first_of("0123456789") != 0 &&
                             std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
     if (!identifier) throw refuse("expected NAME or NAME=LIST");
-    if (name == "args" || name == "shared" || name == "repeat") throw refuse("the results use that name; rename the macro");
+    if (name == "args" || name == "shared" || name == "repeat")
+      throw refuse("the results use that name; rename the macro");
     if (combinations[0].contains(name)) throw refuse("that name is defined twice; give its values as one list");
 
     std::vector<Params> product;
-    const Strings values = equals == std::string::npos ? Strings{"1"} : definition_values("-D " + name, text.substr(equals + 1));
-    if (combinations.size() * values.size() > most_builds) throw refuse(formatted("the limit is {} combinations of values", most_builds));
+    const Strings values =
+        equals == std::string::npos ? Strings{"1"} : definition_values("-D " + name, text.substr(equals + 1));
+    if (combinations.size() * values.size() > most_builds)
+      throw refuse(formatted("the limit is {} combinations of values", most_builds));
     for (const Params& earlier : combinations) {
       for (const std::string& value : values) product.emplace_back(earlier)[name] = value;
     }
@@ -91,7 +94,10 @@ int run_file(const Arguments& arguments, Environment& environment) {
     if (!source.compiler_flags.empty()) settings.compiler_flags = shell_command(source.compiler_flags);
     settings.reference = source.reference;
     settings.tolerance = source.tolerance;
-    Measurement measurement{.catalog = loaded.kernels, .settings = settings, .demands_gpu = arguments.has("--device"), .notices = loaded.notices};
+    Measurement measurement{.catalog = loaded.kernels,
+                            .settings = settings,
+                            .demands_gpu = arguments.has("--device"),
+                            .notices = loaded.notices};
     for (const Kernel& kernel : loaded.kernels) extend_plan(measurement.plan, kernel, axes);
     return measurement;
   });
@@ -104,11 +110,13 @@ Command run_command() {
       "The kernel",
       {{"--kernel", "LIST", "which of the file's kernels to time (default: its only one)"},
        {"--args", "LIST",
-        "what to pass, by position: in, out (zeroed) or inout, each with an optional :LENGTH (a number, n or grid) and :TYPE; n, block "
+        "what to pass, by position: in, out (zeroed) or inout, each with an optional :LENGTH (a number, n or grid) and "
+        ":TYPE; n, block "
         "or grid; or a number (default: worked out from the signature)"},
        {"--shared", "BYTES", "dynamic shared memory, like 4096 or 4/thread"},
        {"--reference", "KERNEL", "check the outputs against this kernel's"},
-       {"--tolerance", "X", "relative, for that check (default 1e-4 in f32, 1e-10 in f64, 1e-2 in 16 bits; integers must be equal)"},
+       {"--tolerance", "X",
+        "relative, for that check (default 1e-4 in f32, 1e-10 in f64, 1e-2 in 16 bits; integers must be equal)"},
        {"--include", "DIR", "a folder of headers, for nvcc", {"-I"}},
        {"--nvcc-flag", "FLAG", "passed on to nvcc; repeat it for more"},
        seed_flag()}};
@@ -122,9 +130,10 @@ Command run_command() {
           .least_operands = 1,
           .most_operands = 1,
           .groups = {kernel, axes, sampling_flags(), saving_flags()},
-          .examples = {{"run saxpy.cu --block 32:1024:32", "the best block size, with arguments guessed from the signature"},
-                       {"run reduce.cu --kernel fast --reference simple --args in,out:1,n --shared 4/thread -D UNROLL=1,2,4",
-                        "a checked sweep over a macro"}},
+          .examples =
+              {{"run saxpy.cu --block 32:1024:32", "the best block size, with arguments guessed from the signature"},
+               {"run reduce.cu --kernel fast --reference simple --args in,out:1,n --shared 4/thread -D UNROLL=1,2,4",
+                "a checked sweep over a macro"}},
           .run = run_file};
 }
 

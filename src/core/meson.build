@@ -2,7 +2,6 @@ core_sources = files(
   'case.cpp',
   'figures.cpp',
   'findings.cpp',
-  'formatted.cpp',
   'numbers.cpp',
   'plan.cpp',
   'runner.cpp',
@@ -18,3 +17,6 @@ unit_test_sources += files(
   'runner_test.cpp',
   'statistics_test.cpp',
 )
+
+# By itself, because it alone is compiled with FMT_HEADER_ONLY.
+formatted_library = static_library('formatted', 'formatted.cpp', include_directories: '..', dependencies: fmt)

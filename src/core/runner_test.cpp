@@ -42,13 +42,17 @@ struct Script final : Hardware, Stopwatch, Observer {
   Report report{.machine = {.gpus = {{.l2_bytes = MiB}}}};
   Kernel kernel{.name = "k",
                 .variants = {{"gpu", true, true, true}, {"cpu"}},
-                .work = [](const Task& task, const Settings&) {
-                  return Work{.bytes = task.asked.size, .working_set_bytes = task.asked.size, .footprint = {0, task.asked.size}};
-                },
-                .prepare = [this](const Task&, const Settings&) {
-                  ++problems_built;
-                  return std::make_unique<ScriptedProblem>(*this);
-                }};
+                .work =
+                    [](const Task& task, const Settings&) {
+                      return Work{.bytes = task.asked.size,
+                                  .working_set_bytes = task.asked.size,
+                                  .footprint = {0, task.asked.size}};
+                    },
+                .prepare =
+                    [this](const Task&, const Settings&) {
+                      ++problems_built;
+                      return std::make_unique<ScriptedProblem>(*this);
+                    }};
 
   Tool tool() override { return {}; }
   Machine machine() override { return {}; }
@@ -195,7 +199,9 @@ TEST(Runner, NotesDoubtsAndKeepsTheSamples) {
 
 TEST(Findings, BreakEvenIsWhereTheGpuStaysAhead) {
   Script script;
-  script.seconds = [](const Case& asked) { return asked.variant == "gpu" ? 1e-3 : asked.size == 1 || asked.size >= 3 ? 2e-3 : 5e-4; };
+  script.seconds = [](const Case& asked) {
+    return asked.variant == "gpu" ? 1e-3 : asked.size == 1 || asked.size >= 3 ? 2e-3 : 5e-4;
+  };
   script.measure({.sizes = {4, 1, 2, 3}, .variants = {"gpu", "cpu"}});
   const BreakEven even = break_evens(script.report).at(0);
   EXPECT_EQ(even.size, 3U);

@@ -37,7 +37,9 @@ struct Scrambler {
     }
   }
 
-  void scramble(double& value) { value = std::ldexp(static_cast<double>(random() >> 11), -25 - static_cast<int>(random() % 60)); }
+  void scramble(double& value) {
+    value = std::ldexp(static_cast<double>(random() >> 11), -25 - static_cast<int>(random() % 60));
+  }
   void scramble(std::set<Note>& notes) { notes.insert(static_cast<Note>(random() % 6)); }
   void scramble(std::string& text) {
     const Strings pieces{"a", "7", "007", "-3", "\"", "\\", "π", "<b>", "|", "\n", "\033[31m", " ", "=1"};

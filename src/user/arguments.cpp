@@ -20,7 +20,9 @@ bool is_integer(const Parameter& parameter) {
   return !parameter.is_pointer && parameter.type && !is_floating(parameter.type->scalar);
 }
 
-bool is_signed(Scalar scalar) { return scalar == Scalar::i8 || scalar == Scalar::i16 || scalar == Scalar::i32 || scalar == Scalar::i64; }
+bool is_signed(Scalar scalar) {
+  return scalar == Scalar::i8 || scalar == Scalar::i16 || scalar == Scalar::i32 || scalar == Scalar::i64;
+}
 
 u64 largest_value(Scalar scalar) {
   if (is_floating(scalar)) return UINT64_MAX;
@@ -54,10 +56,10 @@ Strings likely_items(const Signature& signature) {
 }
 
 [[noreturn]] void refuse_with_line(const Signature& signature, std::string_view why) {
-  throw InputError(formatted(
-      "{}: {}. Say what to pass; copy this and edit it:\n  --args {}\n"
-      "Each is in, out or inout (then, if you like, :LENGTH and :TYPE); n, block or grid; or a number.",
-      signature.text(), why, join(likely_items(signature), ",")));
+  throw InputError(
+      formatted("{}: {}. Say what to pass; copy this and edit it:\n  --args {}\n"
+                "Each is in, out or inout (then, if you like, :LENGTH and :TYPE); n, block or grid; or a number.",
+                signature.text(), why, join(likely_items(signature), ",")));
 }
 
 void require_supported(const Signature& signature) {
@@ -68,8 +70,9 @@ void require_supported(const Signature& signature) {
                            : parameter.is_pointer ? std::ranges::count(parameter.spelling, '*') == 1
                                                   : scalar;
     if (supported) continue;
-    throw InputError(formatted("{} takes {}; gpubench passes only integers, float, double and pointers to arrays of numbers",
-                               signature.text(), parameter.is_known() ? parameter.spelling : "a struct"));
+    throw InputError(
+        formatted("{} takes {}; gpubench passes only integers, float, double and pointers to arrays of numbers",
+                  signature.text(), parameter.is_known() ? parameter.spelling : "a struct"));
   }
 }
 
@@ -77,11 +80,17 @@ void require_supported(const Signature& signature) {
 class ItemReader {
  public:
   ItemReader(const Signature& signature, size_t position, const std::string& item)
-      : signature_(signature), parameter_(signature.parameters.at(position)), position_(position), parts_(split(lower_case(item), ':')) {}
+      : signature_(signature),
+        parameter_(signature.parameters.at(position)),
+        position_(position),
+        parts_(split(lower_case(item), ':')) {}
 
   [[nodiscard]] Argument read() const {
     const std::string& first = parts_[0];
-    Argument argument = first == "in" ? array(Role::in) : first == "out" ? array(Role::out) : first == "inout" ? array(Role::inout) : scalar();
+    Argument argument = first == "in"      ? array(Role::in)
+                        : first == "out"   ? array(Role::out)
+                        : first == "inout" ? array(Role::inout)
+                                           : scalar();
     argument.text = join(parts_, ":");
     return argument;
   }
@@ -113,7 +122,8 @@ class ItemReader {
         refuse(formatted("'{}' is neither a length (a number, n, grid) nor a type (f32, i32, float4…)", parts_[i]));
       }
     }
-    if (type && parameter_.type && type != parameter_.type) refuse("the kernel's elements are " + name_of(*parameter_.type));
+    if (type && parameter_.type && type != parameter_.type)
+      refuse("the kernel's elements are " + name_of(*parameter_.type));
     if (!type && !parameter_.type) refuse("its element type must be given, as in :f32");
     argument.type = type.value_or(parameter_.type.value_or(NumberType{}));
     return argument;
@@ -155,11 +165,14 @@ class ItemReader {
 
 void require_guessable(const Signature& signature) {
   const std::vector<Parameter>& parameters = signature.parameters;
-  if (!std::ranges::all_of(parameters, &Parameter::is_known)) refuse_with_line(signature, "only its parameters' sizes are known");
-  if (std::ranges::count(parameters, "bool", &Parameter::spelling) > 0) refuse_with_line(signature, "a bool has no default");
+  if (!std::ranges::all_of(parameters, &Parameter::is_known))
+    refuse_with_line(signature, "only its parameters' sizes are known");
+  if (std::ranges::count(parameters, "bool", &Parameter::spelling) > 0)
+    refuse_with_line(signature, "a bool has no default");
   if (std::ranges::count_if(parameters, is_integer) > 1) refuse_with_line(signature, "any of its integers could be n");
   for (const Parameter& parameter : parameters) {
-    if (!parameter.type) refuse_with_line(signature, parameter.spelling + " is not a pointer to an ordinary number type");
+    if (!parameter.type)
+      refuse_with_line(signature, parameter.spelling + " is not a pointer to an ordinary number type");
   }
 }
 
@@ -176,7 +189,8 @@ ArgumentList plan_arguments(const Signature& signature, const std::optional<std:
   if (!args) require_guessable(signature);
   const Strings items = args ? split(*args, ',') : likely_items(signature);
   if (items.size() != signature.parameters.size()) {
-    refuse_with_line(signature, formatted("it has {}, but --args gives {}", counted(signature.parameters.size(), "parameter"), items.size()));
+    refuse_with_line(signature, formatted("it has {}, but --args gives {}",
+                                          counted(signature.parameters.size(), "parameter"), items.size()));
   }
   ArgumentList arguments;
   for (size_t i = 0; i < items.size(); ++i) {
@@ -191,9 +205,9 @@ void require_fit(const Signature& signature, const ArgumentList& arguments, Exte
     const Argument& argument = arguments[i];
     const u64 most = argument.is_array() ? longest_array : largest_value(argument.type.scalar);
     if (argument.source == Source::number || argument.amount(largest) <= most) continue;
-    throw InputError(formatted("{}: parameter {} ({}) would get {}, but holds at most {}; lower --size{}", signature.text(), i + 1,
-                               argument.text, count_text(argument.amount(largest)), count_text(most),
-                               argument.is_array() ? "" : ", or widen the parameter"));
+    throw InputError(formatted("{}: parameter {} ({}) would get {}, but holds at most {}; lower --size{}",
+                               signature.text(), i + 1, argument.text, count_text(argument.amount(largest)),
+                               count_text(most), argument.is_array() ? "" : ", or widen the parameter"));
   }
 }
 
@@ -206,8 +220,10 @@ std::string explain(const Signature& signature, const ArgumentList& arguments) {
       phrases.push_back(argument.text);
       continue;
     }
-    const std::string length = argument.source == Source::number ? count_text(argument.number) : sources.at(static_cast<size_t>(argument.source));
-    phrases.push_back(formatted("{}[{}] {}", name_of(argument.type), length, roles.at(static_cast<size_t>(argument.role))));
+    const std::string length = argument.source == Source::number ? count_text(argument.number)
+                                                                 : sources.at(static_cast<size_t>(argument.source));
+    phrases.push_back(
+        formatted("{}[{}] {}", name_of(argument.type), length, roles.at(static_cast<size_t>(argument.role))));
   }
   return formatted("{} gets: {}", signature.text(), phrases.empty() ? "nothing" : join(phrases, ", "));
 }

@@ -74,8 +74,9 @@ TEST(Arguments, AmbiguityComesWithALineThatWorks) {
 }
 
 TEST(Arguments, MustFitTheKernel) {
-  for (const char* bad : {"n,2,in", "n,2,in,out,n", "in,2,in,out", "n,2,n,out", "n,2,out,out", "1.5,2,in,out", "2^31,2,in,out",
-                          "n,nan,in,out", "n,2,in:f64,out", "n,2,in:0,out", "n,2,in:n:n,out", "n:3,2,in,out", ",,,"}) {
+  for (const char* bad :
+       {"n,2,in", "n,2,in,out,n", "in,2,in,out", "n,2,n,out", "n,2,out,out", "1.5,2,in,out", "2^31,2,in,out",
+        "n,nan,in,out", "n,2,in:f64,out", "n,2,in:0,out", "n,2,in:n:n,out", "n:3,2,in,out", ",,,"}) {
     EXPECT_NE(refusal(saxpy(), bad).find("--args"), std::string::npos) << bad;
   }
   EXPECT_NE(refusal(signature_of({"_Z1s1S", {16}}), "1").find("takes S"), std::string::npos);
@@ -93,7 +94,8 @@ TEST(Arguments, SharedMemoryIsInBytesOrBytesPerThread) {
 }
 
 TEST(ArgumentsProperty, WhatIsAcceptedHasEachParametersSizeAndReadsBackTheSame) {
-  const Strings words{"in", "out", "inout", "n", "grid", "1", "2.5", "-7", "in:f32", "inout:4:i16x2", "out:grid:u8", "", "x"};
+  const Strings words{"in", "out",    "inout",         "n",           "grid", "1", "2.5",
+                      "-7", "in:f32", "inout:4:i16x2", "out:grid:u8", "",     "x"};
   std::mt19937_64 random(3);
   int accepted = 0;
   for (int trial = 0; trial < 3000; ++trial) {

@@ -18,7 +18,8 @@ std::string not_a_flag(const std::string& path) { return path.starts_with('-') ?
 /// We start nvcc with no shell, but nvcc starts its own stages through one, in double quotes.
 void require_inert(const std::string& word) {
   if (const size_t at = word.find_first_of("$`\"\\\n"); at != std::string::npos) {
-    throw InputError(formatted("'{}' holds a {}, which nvcc would hand to a shell; rename it or put it in the source", word, word[at]));
+    throw InputError(formatted("'{}' holds a {}, which nvcc would hand to a shell; rename it or put it in the source",
+                               word, word[at]));
   }
 }
 
@@ -39,7 +40,8 @@ std::string mangled_name_in(const std::string& stubs, const std::string& name) {
   return stubs.substr(at + prefix.size(), stubs.find('(', at) - at - prefix.size());
 }
 
-Strings nvcc_command(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
+Strings nvcc_command(const UserSource& source, const Params& definitions,
+                     const std::optional<std::string>& architecture) {
   Strings words{"nvcc", "-cubin", not_a_flag(source.path)};
   if (architecture) words.push_back("-arch=sm_" + *architecture);
   for (const auto& [name, value] : definitions) words.push_back(formatted("-D{}={}", name, value));
@@ -48,18 +50,22 @@ Strings nvcc_command(const UserSource& source, const Params& definitions, const 
   return words;
 }
 
-Binary compile_source(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
+Binary compile_source(const UserSource& source, const Params& definitions,
+                      const std::optional<std::string>& architecture) {
   const host::TemporaryFolder folder;
   Strings words = nvcc_command(source, definitions, architecture);
   words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin")});
   const auto code = host::run_program(words, folder.path_of("log"));
   if (!code) {
-    throw EnvironmentError("nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), or give a .cubin or .ptx file");
+    throw EnvironmentError(
+        "nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), or give a .cubin or "
+        ".ptx file");
   }
   host::stop_if_signalled();
   const std::string log = host::read_file(folder.path_of("log"));
   if (code != 0) {
-    throw InputError(formatted("{} did not compile{}{}:\n{}", source.path, definitions.empty() ? "" : " with ", describe(definitions), log));
+    throw InputError(formatted("{} did not compile{}{}:\n{}", source.path, definitions.empty() ? "" : " with ",
+                               describe(definitions), log));
   }
   std::vector<Symbol> symbols = ptx_symbols(kept_file(folder.path_of(""), ".ptx"));
   const std::string stubs = kept_file(folder.path_of(""), ".stub.c");
@@ -73,7 +79,8 @@ Binary compile(const UserSource& source, const Params& definitions, const std::o
   const std::string contents = host::read_file(not_a_flag(source.path));
   const std::string extension = fs::path(source.path).extension();
   if (extension == ".cu") return compile_source(source, definitions, architecture);
-  if (extension != ".ptx" && extension != ".cubin") throw InputError(source.path + ": expected a .cu, .ptx or .cubin file");
+  if (extension != ".ptx" && extension != ".cubin")
+    throw InputError(source.path + ": expected a .cu, .ptx or .cubin file");
   if (!definitions.empty() || !source.compiler_flags.empty()) {
     throw InputError(source.path + " is compiled already; -D, -I and --nvcc-flag apply only to a .cu file");
   }

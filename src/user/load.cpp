@@ -72,12 +72,14 @@ class Loader {
 
   void choose_kernels(Build& build, std::vector<Signature> signatures) {
     const std::vector<Signature> all = signatures;
-    if (source_.reference) build.reference = plan_call(find_kernel(all, source_.reference, "--reference", source_.path));
+    if (source_.reference)
+      build.reference = plan_call(find_kernel(all, source_.reference, "--reference", source_.path));
     std::vector<std::optional<std::string>> wanted;
     if (source_.kernels) std::ranges::move(split_outside_brackets(*source_.kernels), std::back_inserter(wanted));
     if (wanted.empty()) {
       wanted.emplace_back();
-      if (build.reference && all.size() > 1) std::erase_if(signatures, [&](const Signature& s) { return s.symbol == build.reference->signature.symbol; });
+      if (build.reference && all.size() > 1)
+        std::erase_if(signatures, [&](const Signature& s) { return s.symbol == build.reference->signature.symbol; });
     }
 
     Strings names;
@@ -87,7 +89,8 @@ class Loader {
       if (std::ranges::count(names, entry->first) == 0) names.push_back(entry->first);
       if (build.reference) require_same_arrays(entry->second, *build.reference);
     }
-    if (!names_.empty() && names != names_) throw InputError(source_.path + " has other kernels with other -D values; choose with --kernel");
+    if (!names_.empty() && names != names_)
+      throw InputError(source_.path + " has other kernels with other -D values; choose with --kernel");
     names_ = names;
   }
 
@@ -99,14 +102,15 @@ class Loader {
   }
 
   [[nodiscard]] Extents largest_extents() const {
-    const auto most = [](const std::vector<u64>& values, u64 otherwise) { return values.empty() ? otherwise : std::ranges::max(values); };
+    const auto most = [](const std::vector<u64>& values, u64 otherwise) {
+      return values.empty() ? otherwise : std::ranges::max(values);
+    };
     const u64 size = most(axes_.sizes, Kernel{}.default_size);
     u64 grid = most(axes_.grids, divide_up(size, axes_.blocks.empty() ? 256 : std::ranges::min(axes_.blocks)));
     if (!axes_.blocks_per_sm.empty()) grid = 1;
     for (const auto& [device, sms] : program_->sms) grid = std::max(grid, sms * most(axes_.blocks_per_sm, 0));
     return {size, static_cast<u32>(most(axes_.blocks, 256)), grid};
   }
-
 
   static void require_same_arrays(const Call& kernel, const Call& reference) {
     const auto arrays = [](const Call& call) {
@@ -117,7 +121,8 @@ class Loader {
       return found;
     };
     if (arrays(kernel) == arrays(reference)) return;
-    throw InputError(formatted("--reference {} does not take the same arrays as {}", reference.signature.text(), kernel.signature.text()));
+    throw InputError(formatted("--reference {} does not take the same arrays as {}", reference.signature.text(),
+                               kernel.signature.text()));
   }
 
   void add_notice(const std::string& text) {

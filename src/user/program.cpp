@@ -40,18 +40,22 @@ const Signature& find_kernel(const std::vector<Signature>& signatures, const std
   std::string listing;
   for (const Signature& signature : signatures) {
     const std::string& distinct = names.emplace_back(distinct_name(signature, signatures));
-    listing += formatted("\n  {}{}", signature.text(), distinct == signature.symbol && distinct != signature.name ? "  as " + distinct : "");
+    listing += formatted("\n  {}{}", signature.text(),
+                         distinct == signature.symbol && distinct != signature.name ? "  as " + distinct : "");
     if (!name || *name == signature.symbol || *name == signature.name_without_template() ||
         without_spaces(*name) == without_spaces(signature.name)) {
       matches.push_back(&signature);
     }
   }
   if (matches.size() == 1) return *matches[0];
-  if (!name) throw InputError(formatted("{} has {} kernels; choose with {}:{}", file, signatures.size(), flag, listing));
+  if (!name)
+    throw InputError(formatted("{} has {} kernels; choose with {}:{}", file, signatures.size(), flag, listing));
   if (matches.empty()) {
-    throw InputError(formatted("{} '{}': {} has no such kernel{}\nIt has:{}", flag, *name, file, suggestion(*name, names), listing));
+    throw InputError(
+        formatted("{} '{}': {} has no such kernel{}\nIt has:{}", flag, *name, file, suggestion(*name, names), listing));
   }
-  throw InputError(formatted("{} '{}' fits {} kernels of {}; name one in full:{}", flag, *name, matches.size(), file, listing));
+  throw InputError(
+      formatted("{} '{}' fits {} kernels of {}; name one in full:{}", flag, *name, matches.size(), file, listing));
 }
 
 std::string distinct_name(const Signature& signature, const std::vector<Signature>& signatures) {

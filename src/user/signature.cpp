@@ -19,7 +19,8 @@ int nesting_change(char c) { return c == '<' || c == '(' || c == '[' ? 1 : c == 
 
 std::optional<std::string> demangled(const std::string& name) {
   if (!name.starts_with("_Z")) return std::nullopt;  // "f" would demangle to "float"
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
   if (!text) return std::nullopt;
   std::string plain = text.get();
   constexpr std::string_view noise = "(anonymous namespace)::";
@@ -77,7 +78,10 @@ std::string without_comments(std::string_view ptx) {
   std::string code;
   for (size_t i = 0; i < ptx.size(); ++i) {
     const std::string_view rest = ptx.substr(i);
-    const std::string_view end = rest.starts_with("//") ? "\n" : rest.starts_with("/*") ? "*/" : rest[0] == '"' ? "\"" : "";
+    const std::string_view end = rest.starts_with("//")   ? "\n"
+                                 : rest.starts_with("/*") ? "*/"
+                                 : rest[0] == '"'         ? "\""
+                                                          : "";
     if (!end.empty()) i += std::min(rest.find(end, 1), rest.size()) + end.size() - 1;
     code += end.empty() ? rest[0] : ' ';
   }
@@ -116,7 +120,8 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
   for (size_t at = code.find(keyword), end = 0; at != absent; at = code.find(keyword, end)) {
     end = code.find_first_of("{;", at);
     if (end == absent || code[end] == ';') continue;  // only declared here
-    const std::string_view head = trimmed(std::string_view(code).substr(at + keyword.size(), end - at - keyword.size()));
+    const std::string_view head =
+        trimmed(std::string_view(code).substr(at + keyword.size(), end - at - keyword.size()));
     Symbol& symbol = symbols.emplace_back(Symbol{std::string(head.substr(0, head.find_first_of("( \t\r\n")))});
     const size_t open = head.find('(');
     if (open == absent) continue;

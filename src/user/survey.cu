@@ -18,18 +18,30 @@ constexpr u32 most_survey_blocks = 2048;
 template <class Visit>
 auto with_type(Scalar scalar, Visit visit) {
   switch (scalar) {
-    case Scalar::i8: return visit(static_cast<std::int8_t*>(nullptr));
-    case Scalar::u8: return visit(static_cast<std::uint8_t*>(nullptr));
-    case Scalar::i16: return visit(static_cast<std::int16_t*>(nullptr));
-    case Scalar::u16: return visit(static_cast<std::uint16_t*>(nullptr));
-    case Scalar::i32: return visit(static_cast<i32*>(nullptr));
-    case Scalar::u32: return visit(static_cast<u32*>(nullptr));
-    case Scalar::i64: return visit(static_cast<i64*>(nullptr));
-    case Scalar::u64: return visit(static_cast<u64*>(nullptr));
-    case Scalar::f16: return visit(static_cast<__half*>(nullptr));
-    case Scalar::bf16: return visit(static_cast<__nv_bfloat16*>(nullptr));
-    case Scalar::f32: return visit(static_cast<float*>(nullptr));
-    default: return visit(static_cast<double*>(nullptr));
+    case Scalar::i8:
+      return visit(static_cast<std::int8_t*>(nullptr));
+    case Scalar::u8:
+      return visit(static_cast<std::uint8_t*>(nullptr));
+    case Scalar::i16:
+      return visit(static_cast<std::int16_t*>(nullptr));
+    case Scalar::u16:
+      return visit(static_cast<std::uint16_t*>(nullptr));
+    case Scalar::i32:
+      return visit(static_cast<i32*>(nullptr));
+    case Scalar::u32:
+      return visit(static_cast<u32*>(nullptr));
+    case Scalar::i64:
+      return visit(static_cast<i64*>(nullptr));
+    case Scalar::u64:
+      return visit(static_cast<u64*>(nullptr));
+    case Scalar::f16:
+      return visit(static_cast<__half*>(nullptr));
+    case Scalar::bf16:
+      return visit(static_cast<__nv_bfloat16*>(nullptr));
+    case Scalar::f32:
+      return visit(static_cast<float*>(nullptr));
+    default:
+      return visit(static_cast<double*>(nullptr));
   }
 }
 
@@ -113,13 +125,14 @@ Survey survey(Scalars scalars, Expectation<T> expected) {
   std::vector<Survey> parts(grid);
   const auto on_device = gpu::allocate_array<Survey>(Memory::device, grid);
   gpu::copy_now(on_device.get(), parts.data(), grid * sizeof(Survey));
-  survey_scalars<<<grid, survey_block, 0, gpu::current_device().stream>>>(static_cast<const T*>(scalars.data), scalars.count,
-                                                                                   expected, on_device.get());
+  survey_scalars<<<grid, survey_block, 0, gpu::current_device().stream>>>(static_cast<const T*>(scalars.data),
+                                                                          scalars.count, expected, on_device.get());
   gpu::check_launch();
   gpu::copy_now(parts.data(), on_device.get(), grid * sizeof(Survey));
   Survey whole;
   for (const Survey& part : parts) {
-    whole = {std::min(whole.first_difference, part.first_difference), whole.sum + part.sum, whole.magnitude + part.magnitude};
+    whole = {std::min(whole.first_difference, part.first_difference), whole.sum + part.sum,
+             whole.magnitude + part.magnitude};
   }
   return whole;
 }
@@ -140,7 +153,8 @@ Survey survey_against_pattern(Scalars scalars, Pattern pattern) {
 
 Survey survey_against(Scalars scalars, const void* expected, double relative, double floor) {
   return with_type(scalars.type, [&]<class T>(T* /*type*/) {
-    return survey(scalars, Expectation<T>{.array = static_cast<const T*>(expected), .relative = relative, .floor = floor});
+    return survey(scalars,
+                  Expectation<T>{.array = static_cast<const T*>(expected), .relative = relative, .floor = floor});
   });
 }
 

@@ -27,7 +27,9 @@ struct Array {
 using Arrays = std::vector<Array>;
 
 bool depends_on_shape(const Call& call) {
-  return std::ranges::any_of(call.arguments, [](const Argument& a) { return a.is_array() && (a.source == Source::grid || a.source == Source::block); });
+  return std::ranges::any_of(call.arguments, [](const Argument& a) {
+    return a.is_array() && (a.source == Source::grid || a.source == Source::block);
+  });
 }
 
 /// A kernel bound to its arguments, ready to launch.
@@ -40,7 +42,8 @@ class Invocation {
     require_launchable(call.signature.name);
     auto array = arrays.begin();
     for (const Argument& argument : call.arguments) {
-      values_.push_back(argument.is_array() ? reinterpret_cast<u64>((array++)->data->scalars().data) : argument.amount(extents));
+      values_.push_back(argument.is_array() ? reinterpret_cast<u64>((array++)->data->scalars().data)
+                                            : argument.amount(extents));
     }
   }
 
@@ -48,26 +51,33 @@ class Invocation {
     std::vector<void*> addresses;  // little-endian, so a narrower parameter reads the low bytes
     addresses.reserve(values_.size());
     for (u64& value : values_) addresses.push_back(&value);
-    CUDA_CHECK(cudaLaunchKernel(kernel_, static_cast<u32>(extents_.grid), extents_.block, addresses.data(), shared_bytes_,
-                                gpu::current_device().stream));
+    CUDA_CHECK(cudaLaunchKernel(kernel_, static_cast<u32>(extents_.grid), extents_.block, addresses.data(),
+                                shared_bytes_, gpu::current_device().stream));
   }
 
-  [[nodiscard]] Launch describe() const { return gpu::describe_launch(kernel_, extents_.block, extents_.grid, shared_bytes_); }
+  [[nodiscard]] Launch describe() const {
+    return gpu::describe_launch(kernel_, extents_.block, extents_.grid, shared_bytes_);
+  }
 
  private:
   void require_launchable(const std::string& name) const {
     cudaFuncAttributes attributes{};
     CUDA_CHECK(cudaFuncGetAttributes(&attributes, kernel_));
     if (extents_.block > static_cast<u32>(attributes.maxThreadsPerBlock)) {
-      throw CaseSkipped(formatted("the registers or launch bounds of {} allow at most {} threads a block", name, attributes.maxThreadsPerBlock));
+      throw CaseSkipped(formatted("the registers or launch bounds of {} allow at most {} threads a block", name,
+                                  attributes.maxThreadsPerBlock));
     }
-    if (extents_.grid > limits::grid) throw CaseSkipped("one thread per element takes more blocks than CUDA allows; raise --block");
-    const auto most = static_cast<u64>(gpu::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu::current_device().index));
+    if (extents_.grid > limits::grid)
+      throw CaseSkipped("one thread per element takes more blocks than CUDA allows; raise --block");
+    const auto most =
+        static_cast<u64>(gpu::attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu::current_device().index));
     if (attributes.sharedSizeBytes + shared_bytes_ > most) {
-      throw CaseSkipped(formatted("needs {} of shared memory a block, and this GPU has {}", bytes_text(attributes.sharedSizeBytes + shared_bytes_), bytes_text(most)));
+      throw CaseSkipped(formatted("needs {} of shared memory a block, and this GPU has {}",
+                                  bytes_text(attributes.sharedSizeBytes + shared_bytes_), bytes_text(most)));
     }
     if (shared_bytes_ > static_cast<u64>(attributes.maxDynamicSharedSizeBytes)) {
-      CUDA_CHECK(cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes_)));
+      CUDA_CHECK(
+          cudaFuncSetAttribute(kernel_, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes_)));
     }
   }
 
@@ -80,10 +90,12 @@ class Invocation {
 /// What the kernel did that no kernel may: write outside an array, or into an input.
 std::optional<std::string> trespass(const Arrays& arrays) {
   for (const Array& array : arrays) {
-    if (const auto where = array.data->overrun()) return formatted("argument {} was written {}", array.position, *where);
+    if (const auto where = array.data->overrun())
+      return formatted("argument {} was written {}", array.position, *where);
     if (array.role != Role::in) continue;
     if (const u64 at = array.data->changes().first_difference; at != Survey::none) {
-      return formatted("argument {} is an input, but its {} was changed", array.position, array.data->name_of_scalar(at));
+      return formatted("argument {} is an input, but its {} was changed", array.position,
+                       array.data->name_of_scalar(at));
     }
   }
   return std::nullopt;
@@ -133,14 +145,16 @@ class UserProblem final : public Problem {
       if (check.has_reference) compare(arrays_[i], *expected_[i].data, check);
     }
     if (std::isfinite(sum)) check.answer.value = sum;
-    if (!changed && !check.fault) check.fault = "the kernel changed no output; check --args, the launch shape and the kernel's bounds test";
+    if (!changed && !check.fault)
+      check.fault = "the kernel changed no output; check --args, the launch shape and the kernel's bounds test";
     return check;
   }
 
   [[nodiscard]] std::string route() const override { return "device pointers, between guard bands"; }
 
  private:
-  [[nodiscard]] Invocation invocation(const Build& build, const Call& call, const Arrays& arrays, Extents extents) const {
+  [[nodiscard]] Invocation invocation(const Build& build, const Call& call, const Arrays& arrays,
+                                      Extents extents) const {
     return {build.libraries.at(device_)->kernel(call.signature.symbol), call, arrays, extents, program_->shared};
   }
 
@@ -154,7 +168,8 @@ class UserProblem final : public Problem {
       const Pattern pattern = argument.role == Role::out ? Pattern() : key;
       auto data = argument.role == Role::in && !shared.empty()
                       ? shared.at(arrays.size()).data
-                      : std::make_shared<GuardedArray>(argument.type, argument.amount(extents), pattern, scramble(key, UINT32_MAX));
+                      : std::make_shared<GuardedArray>(argument.type, argument.amount(extents), pattern,
+                                                       scramble(key, UINT32_MAX));
       arrays.push_back({i + 1, argument.role, std::move(data)});
     }
     return arrays;
@@ -187,8 +202,9 @@ class UserProblem final : public Problem {
 
     const u64 at = survey_against(found, expected.scalars().data, relative, typical).first_difference;
     if (at == Survey::none || check.fault) return;
-    check.fault = formatted("{} of argument {} is {:.9g}, and the reference has {:.9g} (relative tolerance {:g})", array.data->name_of_scalar(at),
-                            array.position, scalar_at(found, at), scalar_at(expected.scalars(), at), relative);
+    check.fault = formatted("{} of argument {} is {:.9g}, and the reference has {:.9g} (relative tolerance {:g})",
+                            array.data->name_of_scalar(at), array.position, scalar_at(found, at),
+                            scalar_at(expected.scalars(), at), relative);
   }
 
   std::shared_ptr<const Program> program_;
@@ -210,7 +226,8 @@ Work user_work(const Program& program, const Task& task) {
     work.bytes_lower_bound = work.bytes_lower_bound || argument.role == Role::filled;
     work.working_set_bytes += bytes;
     work.writes_array = work.writes_array || (argument.is_written() && argument.source == Source::size);
-    work.footprint.device_bytes += (bytes + 2 * GuardedArray::guard_bytes) * (argument.is_written() && build.reference ? 2 : 1);
+    work.footprint.device_bytes +=
+        (bytes + 2 * GuardedArray::guard_bytes) * (argument.is_written() && build.reference ? 2 : 1);
   }
   return work;
 }

@@ -9,7 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 BINARY = str(Path(os.environ.get("GPUBENCH", ROOT / "build" / "gpubench")).resolve())
-SANITIZED = BINARY.endswith("-sanitized")
+SANITIZED = "address" in os.environ.get("GPUBENCH_SANITIZE", "")
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 

@@ -19,7 +19,8 @@ class Answers : public EachKernel {
                     .sizes = {1'200'000'000, (u64{1} << 31) + 1, (u64{1} << 32) + 1},
                     .variants = variants};
     std::vector<Result> results = measure_axes(kernel_, axes, {.profile = true});
-    const auto too_large = std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });
+    const auto too_large =
+        std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });
     expect_status(results, Status::ok);
     if (too_large > 0) GTEST_SKIP() << too_large << " cases do not fit in this machine's memory";
   }
@@ -29,7 +30,8 @@ class Answers : public EachKernel {
 };
 
 TEST_P(Answers, OnTheCpu) {
-  expect_status(measure_axes(kernel_, {.sizes = small_sizes(), .variants = cpu_variants(), .threads = {1, 2, 3, 7}}), Status::ok);
+  expect_status(measure_axes(kernel_, {.sizes = small_sizes(), .variants = cpu_variants(), .threads = {1, 2, 3, 7}}),
+                Status::ok);
   expect_status(measure_axes(kernel_, {.sizes = {1'000'003, (1 << 24) + 1}, .variants = cpu_variants()}), Status::ok);
 }
 
@@ -50,13 +52,18 @@ TEST_P(Answers, AtEveryLaunchShape) {
 
 TEST_P(Answers, WithAHugeGrid) {
   REQUIRE_GPU();
-  const Axes axes{.sizes = small_sizes(), .variants = {"textbook", "tuned"}, .blocks = {1, 3, 33, 96, 1000, 1024}, .grids = {1 << 22}};
+  const Axes axes{.sizes = small_sizes(),
+                  .variants = {"textbook", "tuned"},
+                  .blocks = {1, 3, 33, 96, 1000, 1024},
+                  .grids = {1 << 22}};
   expect_status(measure_axes(kernel_, axes, {.profile = true}), Status::ok);
 }
 
 TEST_P(Answers, InEveryMemoryKind) {
   REQUIRE_GPU();
-  Axes axes{.sizes = small_sizes(), .variants = gpu_variants(), .memories = {Memory::pinned, Memory::pageable, Memory::managed}};
+  Axes axes{.sizes = small_sizes(),
+            .variants = gpu_variants(),
+            .memories = {Memory::pinned, Memory::pageable, Memory::managed}};
   expect_status(measure_axes(kernel_, axes), Status::ok);
   axes.sizes = {1'000'003};  // several chunks and a short one
   expect_status(measure_axes(kernel_, axes), Status::ok);
@@ -67,7 +74,9 @@ TEST_P(Answers, InEveryMemoryKind) {
 
 TEST_P(Answers, PastWhereNarrowTotalsFail) {
   REQUIRE_GPU();
-  expect_status(measure_axes(kernel_, {.sizes = {1 << 14, 1'000'003, 1 << 22, (1 << 24) + 1}, .variants = gpu_variants()}), Status::ok);
+  expect_status(
+      measure_axes(kernel_, {.sizes = {1 << 14, 1'000'003, 1 << 22, (1 << 24) + 1}, .variants = gpu_variants()}),
+      Status::ok);
 }
 
 TEST_P(Answers, LargeOnTheGpu) {
@@ -85,7 +94,8 @@ void expect_contract_values(const Strings& variants) {
   const auto expect = [&](const char* kernel, Type type, Input input, u64 size, double value, double tolerance) {
     Settings settings = briefly();
     settings.input = input;
-    for (const Result& result : measure_axes(kernel_called(kernel), {.types = {type}, .sizes = {size}, .variants = variants}, settings)) {
+    for (const Result& result :
+         measure_axes(kernel_called(kernel), {.types = {type}, .sizes = {size}, .variants = variants}, settings)) {
       EXPECT_EQ(result.status, Status::ok) << describe(result.asked);
       EXPECT_NEAR(result.answer.value.value_or(0), value, tolerance) << describe(result.asked);
     }

@@ -15,7 +15,8 @@ template <class T>
 Recipe<T> recipe_of(const std::string& kernel) {
   const std::vector<Builtin> all = builtins();
   const std::vector<AnyRecipe>& recipes = std::ranges::find(all, kernel, &Builtin::name)->recipes;
-  return std::get<Recipe<T>>(*std::ranges::find_if(recipes, [](const AnyRecipe& any) { return std::holds_alternative<Recipe<T>>(any); }));
+  return std::get<Recipe<T>>(
+      *std::ranges::find_if(recipes, [](const AnyRecipe& any) { return std::holds_alternative<Recipe<T>>(any); }));
 }
 
 template <class T>
@@ -52,7 +53,8 @@ TEST(OtherData, CpuSumsIntegersOfAnySignAndSize) {
   const std::vector<i32> values = any_integers();
   const Recipe<i32> sum = recipe_of<i32>("sum");
   for (const CpuVariant<i32> variant : {sum.cpu_scalar, sum.cpu_simd}) {
-    EXPECT_EQ(variant({.a = values.data(), .size = values.size()}, 0, values.size()), std::accumulate(values.begin(), values.end(), i64{0}));
+    EXPECT_EQ(variant({.a = values.data(), .size = values.size()}, 0, values.size()),
+              std::accumulate(values.begin(), values.end(), i64{0}));
   }
 }
 

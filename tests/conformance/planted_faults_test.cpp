@@ -59,11 +59,15 @@ class PlantedFaults : public EachKernel {
         runs_so_far = 0;
         SCOPED_TRACE(static_cast<int>(fault));
         // pi with one step fewer is a valid rule again, whose value differs only while the steps are few.
-        const Axes axes{.types = {type}, .sizes = {kernel.counts_steps ? 3 : size}, .variants = {honest_variant, saboteur}, .memories = {memory}};
+        const Axes axes{.types = {type},
+                        .sizes = {kernel.counts_steps ? 3 : size},
+                        .variants = {honest_variant, saboteur},
+                        .memories = {memory}};
         const std::vector<Result> results = measure_axes(kernel, axes);
         expect_status({results.at(0)}, Status::ok);
         expect_status({results.at(1)}, Status::wrong);
-        const bool names_element = results[1].reason.value_or("").starts_with("element " + std::to_string(size - 1) + " is ");
+        const bool names_element =
+            results[1].reason.value_or("").starts_with("element " + std::to_string(size - 1) + " is ");
         const bool has_output = kernel.work(results[1], {}).writes_array;
         EXPECT_TRUE(names_element || !has_output || fault != Fault::not_a_number) << results[1].reason.value_or("");
       }

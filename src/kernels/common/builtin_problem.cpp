@@ -13,7 +13,7 @@
 namespace gpubench {
 namespace {
 
-constexpr u64 cpu_granule = 16;    // whole cache lines, in every type
+constexpr u64 cpu_granule = 16;  // whole cache lines, in every type
 
 template <class T>
 Staged stage_on_cpu(const Operands<T>& operands, CpuVariant<T> variant, u32 threads) {

@@ -23,7 +23,7 @@ constexpr u64 empty_slot = 0x7fffffffffffffff;
 
 struct Mailbox {
   u64* slots;  ///< empty before a launch, and again after it
-  u32 blocks;           ///< those that have work; the rest of the grid leaves at once
+  u32 blocks;  ///< those that have work; the rest of the grid leaves at once
 };
 
 /// Relaxed atomic accesses: they go to the L2 cache, where all the SMs meet, and order nothing else.

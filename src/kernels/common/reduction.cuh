@@ -69,9 +69,10 @@ __global__ void __launch_bounds__(max_block, 1) reduce(T* array, u64 size, Mailb
 
 /// Whether there is so much to do that blocks of one tile each, handed out as SMs fall free, beat a
 /// resident grid. They balance the SMs, but each costs a slot to collect.
-inline bool is_long_reduction(u64 threads) {
+/// Stores gain from that sooner than loads do.
+inline bool is_long_reduction(u64 threads, bool in_place) {
   const gpu::Device& device = gpu::current_device();
-  return threads >= u64{12} * device.sms * device.threads_per_sm;
+  return threads >= u64{in_place ? 3U : 12U} * device.sms * device.threads_per_sm;
 }
 
 inline u32 reduction_block(u64 threads) {
@@ -85,13 +86,15 @@ Launcher<T> reduction_launcher(const Shape& shape) {
   const u64 threads = divide_up(shape.size, per_thread);
   const u32 block = shape.block.value_or(reduction_block(threads));
   const auto kernel_for = [block](u64 size) {
-    return size % (block * per_thread) == 0 ? reduce<InPlace, false, T, Operation> : reduce<InPlace, true, T, Operation>;
+    return size % (block * per_thread) == 0 ? reduce<InPlace, false, T, Operation>
+                                            : reduce<InPlace, true, T, Operation>;
   };
   const void* kernel = gpu::entry(kernel_for(shape.size));
   const u32 tiles = grid_for(threads, block);
   // A small block 0 could not collect the slots as fast as they fill.
-  const bool block_per_tile = is_long_reduction(threads) && block >= 512;
-  const u32 grid = shape.grid.value_or(block_per_tile ? tiles : std::min<u64>(tiles, gpu::resident_blocks(kernel, block)));
+  const bool block_per_tile = is_long_reduction(threads, InPlace) && block >= 512;
+  const u32 grid =
+      shape.grid.value_or(block_per_tile ? tiles : std::min<u64>(tiles, gpu::resident_blocks(kernel, block)));
   const MailboxSlots slots(std::min(grid, tiles));
   return {gpu::describe_launch(kernel, block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
             T* array = InPlace ? data.out : const_cast<T*>(data.a);  // only written in place

@@ -100,7 +100,8 @@ Staged stage(const Operands<T>& data, GpuVariant<T> variant, const Shape& shape,
   const Launcher<T> launcher = variant(shape);
   const Step kernel = [=](cudaStream_t stream) { launcher.enqueue(reached, stream); };
   return {launcher.launch, whole_route(locations.front().memory, transfers),
-          [=, stream = device.stream] { moves.around(kernel, stream); }, [=, stream = device.stream] { moves.poison(stream); }};
+          [=, stream = device.stream] { moves.around(kernel, stream); },
+          [=, stream = device.stream] { moves.poison(stream); }};
 }
 
 template Staged stage(const Operands<float>&, GpuVariant<float>, const Shape&, Transfers);

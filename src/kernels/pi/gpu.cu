@@ -34,15 +34,17 @@ __global__ void __launch_bounds__(max_block)
     integrate_batches(u64 steps, const Batches<T> batches, Mailbox mailbox, double* total) {
   if (blockIdx.x >= mailbox.blocks) return;
   const u64 threads = u64{mailbox.blocks} * blockDim.x;
+  // Threads are numbered across the blocks, so that the last, partial round falls evenly on the SMs.
+  const u64 thread = u64{threadIdx.x} * mailbox.blocks + blockIdx.x;
   const u64 batched = steps - steps % Batches<T>::steps;
   double sum = 0;
 #pragma unroll 1
-  for (u64 first = thread_index() * Batches<T>::steps; first < batched; first += threads * Batches<T>::steps) {
+  for (u64 first = thread * Batches<T>::steps; first < batched; first += threads * Batches<T>::steps) {
     sum += batches.sum_from(static_cast<double>(first), QuickDivide{});
   }
   sum *= 4 * batches.width();
 #pragma unroll 1
-  for (u64 step = batched + thread_index(); step < steps; step += threads) {
+  for (u64 step = batched + thread; step < steps; step += threads) {
     sum += step_area(step, static_cast<T>(batches.width()));
   }
   grid_sum(sum, mailbox, total);
