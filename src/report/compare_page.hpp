@@ -1,0 +1,28 @@
+// A comparison as people read it.
+#pragma once
+
+#include "core/comparison.hpp"
+#include "report/document.hpp"
+
+namespace gpubench {
+
+/// What differs between the sides; then, for each side, its cases, means and unmatched cases; then the outcome.
+Document compare_page(const Comparison& comparison, size_t width);
+
+/// The same for a pull-request comment: the outcome comes first, and long tables keep only the rows that matter most.
+Document compare_comment(const Comparison& comparison);
+
+/// A sentence for each side, with the count of each verdict, and what to do about the doubtful ones.
+Lines compare_outcome(const Comparison& comparison);
+
+/// A fact of the machine, the build or the settings that is not the same on every side.
+struct SideDifference {
+  std::string name;
+  Strings values;  ///< one for each side
+};
+std::vector<SideDifference> side_differences(const Comparison& comparison);
+
+/// The case, and its GPUs where a side has several: "sum tuned i32 2^26 GPU 0→3".
+std::string match_text(const Match& match, const Contrast& contrast);
+
+}  // namespace gpubench

@@ -1,0 +1,18 @@
+// A fleet as people read it.
+#pragma once
+
+#include "core/fleet.hpp"
+#include "report/document.hpp"
+
+namespace gpubench {
+
+/// The peer groups, each fault with its cases and likely cause, the remarks, and the outcome.
+Document fleet_page(const Fleet& fleet, size_t width);
+
+/// One sentence: how many hosts are bad.
+Text fleet_outcome(const Fleet& fleet);
+
+/// "node-7 GPU 3", or "node-7 CPU".
+std::string device_text(const FleetDevice& device);
+
+}  // namespace gpubench
