@@ -53,6 +53,8 @@ std::vector<Command> all_commands(const Catalog& catalog) {
   std::vector<Command> commands;
   for (const Kernel& kernel : catalog) commands.push_back(kernel_command(kernel));
   commands.push_back(suite_command());
+  commands.push_back(compare_command());
+  commands.push_back(fleet_command());
   commands.push_back(show_command());
   commands.push_back(info_command());
   for (Command& command : commands) {

@@ -10,6 +10,8 @@ std::vector<Command> all_commands(const Catalog& catalog);
 // Each is defined, with what it does, in a file of its own.
 Command kernel_command(const Kernel& kernel);
 Command suite_command();
+Command compare_command();
+Command fleet_command();
 Command show_command();
 Command info_command();
 

@@ -1,7 +1,9 @@
 cli_sources = files(
   'commands.cpp',
+  'compare_command.cpp',
   'console.cpp',
   'dry_run.cpp',
+  'fleet_command.cpp',
   'help.cpp',
   'info_command.cpp',
   'kernel_command.cpp',

@@ -39,7 +39,8 @@ Terminal standard_output(const Arguments& arguments) {
 }
 
 std::string render(Format format, const Renderers& renderers) {
-  if (format == Format::markdown) return markdown_text(renderers.page(widest_page));
+  if (format == Format::markdown)
+    return markdown_text(renderers.markdown ? renderers.markdown() : renderers.page(widest_page));
   return format == Format::json ? renderers.json() : format == Format::csv ? renderers.csv() : renderers.html();
 }
 

@@ -23,6 +23,7 @@ struct Renderers {
   std::function<std::string()> json;
   std::function<std::string()> csv;
   std::function<std::string()> html;
+  std::function<Document()> markdown;  ///< where that is not the terminal's page
 };
 
 /// For one live run or for saved ones. The reports must outlive the renderers.

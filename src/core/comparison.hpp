@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/report.hpp"
+#include "core/pooled.hpp"
 #include "core/verdict.hpp"
 
 namespace gpubench {
@@ -14,19 +14,6 @@ struct Side {
   std::string path;
   std::vector<Report> reports;
   std::string name;  ///< set by compare(): the label, or the path where labels do not tell the sides apart
-};
-
-/// What one side has for one case on one device, over all its runs.
-struct Pooled {
-  std::optional<u32> device;  ///< empty on the CPU
-  Status status = Status::skipped;
-  std::optional<std::string> reason;
-  std::set<Note> notes;
-  std::vector<double> runs_s;  ///< each run's median; empty unless the case has a time
-  double median_s = 0;
-  std::optional<double> peak_fraction;
-
-  [[nodiscard]] bool timed() const { return !runs_s.empty(); }
 };
 
 /// A case that has a time in the baseline and in another side.

@@ -1,10 +1,15 @@
 core_sources = files(
   'case.cpp',
+  'comparison.cpp',
   'figures.cpp',
   'findings.cpp',
+  'fleet.cpp',
   'formatted.cpp',
+  'host_names.cpp',
   'numbers.cpp',
+  'peers.cpp',
   'plan.cpp',
+  'pooled.cpp',
   'runner.cpp',
   'sampling.cpp',
   'statistics.cpp',
@@ -12,7 +17,9 @@ core_sources = files(
   'text.cpp',
   'trial.cpp',
   'units.cpp',
+  'verdict.cpp',
 )
 unit_test_sources += files(
+  'comparison_test.cpp',
   'numbers_test.cpp',
 )

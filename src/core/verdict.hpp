@@ -23,6 +23,9 @@ struct Judgement {
   std::optional<double> p_value;  ///< where the rank test was needed
 };
 
+/// Whether one time exceeds another by more than both the threshold, a fraction, and the noise.
+bool exceeds(double seconds, double other_s, double threshold, double noise_s);
+
 /// Each value is one run's median. Swapping the sides swaps `slower` and `faster`.
 Judgement judge(std::span<const double> baseline_s, std::span<const double> candidate_s, double threshold,
                 double timer_noise_s);

@@ -1,0 +1,253 @@
+#include "core/fleet.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/formatted.hpp"
+#include "core/host_names.hpp"
+#include "core/peers.hpp"
+#include "core/units.hpp"
+
+namespace gpubench {
+namespace {
+
+/// The model of a GPU that has rows but that the driver never showed.
+constexpr const char* unknown_gpu = "unknown GPU";
+
+struct FleetHost {
+  std::string name;
+  std::vector<const FleetFile*> files;
+  std::vector<Observed> devices;
+};
+
+std::string model_of(const FleetDevice& device, const FleetHost& host) {
+  return device.gpu ? device.gpu->name : host.files[0]->report->machine.cpu.name.value_or("unknown CPU");
+}
+
+std::vector<FleetHost> hosts_of(const std::vector<FleetFile>& files, bool by_label) {
+  std::map<std::string, FleetHost> by_key;
+  for (const FleetFile& file : files) {
+    if (!file.report) continue;
+    std::string name = by_label || file.report->machine.host.empty() ? file.report->label : file.report->machine.host;
+    if (name.empty()) name = file.path;
+    by_key.try_emplace(host_key(name), FleetHost{name}).first->second.files.push_back(&file);
+  }
+  std::vector<FleetHost> hosts;
+  for (auto& [key, host] : by_key) hosts.push_back(std::move(host));
+  return hosts;
+}
+
+FleetDevice device_of(const FleetHost& host, const Report& report, std::optional<u32> index) {
+  const Machine& machine = report.machine;
+  FleetDevice device{
+      .host = host.name, .driver = machine.driver, .cpu_threads = machine.cpu.threads, .tool = report.tool};
+  if (index) device.gpu = machine.gpu(index) != nullptr ? *machine.gpu(index) : Gpu{*index, unknown_gpu};
+  return device;
+}
+
+/// GPUs are told apart by UUID: jobs that are given one GPU each all call theirs GPU 0.
+std::vector<Observed> devices_of(const FleetHost& host) {
+  std::map<std::string, size_t> places;
+  std::vector<Observed> devices;
+  std::vector<std::map<Case, std::vector<Sighting>>> sightings;
+  for (const FleetFile* file : host.files) {
+    const Report& report = *file->report;
+    for (const Result& result : report.results) {
+      const Gpu* gpu = report.machine.gpu(result.device);
+      const std::string index = result.device ? std::to_string(*result.device) : "CPU";
+      const auto [place, is_new] =
+          places.try_emplace(gpu != nullptr ? gpu->uuid.value_or(index) : index, places.size());
+      if (is_new) devices.push_back({device_of(host, report, result.device)});
+      sightings.resize(devices.size());
+      sightings[place->second][result.asked].push_back({&result, &report.machine});
+    }
+  }
+  for (size_t i = 0; i < devices.size(); ++i) {
+    for (const auto& [asked, seen] : sightings[i]) devices[i].cases[asked] = pool(seen);
+  }
+  return devices;
+}
+
+Fault fault_on(const FleetDevice& device, FaultKind kind) {
+  if (!device.gpu) return {.kind = kind, .host = device.host};
+  return {.kind = kind, .host = device.host, .device = device.gpu->index, .uuid = device.gpu->uuid};
+}
+
+/// "a, b, c and 5 more".
+std::string some_of(Strings names) {
+  constexpr size_t most = 5;
+  if (names.size() > most + 1) {
+    const size_t rest = names.size() - most;
+    names.resize(most);
+    names.push_back(count_text(rest) + " more");
+  }
+  return listed(names, "and");
+}
+
+/// Gives each host that was expected the list's spelling, which is the one that the scheduler knows.
+void check_expected_hosts(Fleet& fleet, std::vector<FleetHost>& hosts, const Strings& expected) {
+  Strings names;
+  for (const FleetHost& host : hosts) names.push_back(host.name);
+  const auto places = find_hosts(expected, names);
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (const auto place = places[i]) {
+      hosts[*place].name = expected[i];
+      names[*place].clear();
+    } else {
+      fleet.faults.push_back({.kind = FaultKind::missing_host, .host = expected[i], .detail = "no readable results"});
+    }
+  }
+  std::erase(names, "");
+  if (!names.empty()) fleet.remarks.push_back("Not in the list of expected hosts: " + some_of(names) + ".");
+}
+
+void check_files(Fleet& fleet, const FleetHost& host, const FleetRules& rules) {
+  std::set<std::string> labels;
+  for (const FleetFile* file : host.files) {
+    const Report& report = *file->report;
+    labels.insert(report.label);
+    if (report.complete && !report.results.empty()) continue;
+    const std::string detail =
+        report.complete ? "it holds no results" : "the run stopped after " + counted(report.results.size(), "case");
+    fleet.faults.push_back({.kind = FaultKind::incomplete, .host = host.name, .file = file->path, .detail = detail});
+  }
+  if (labels.size() > 1 && !rules.by_label) {
+    fleet.remarks.push_back(formatted("The {} of {} are pooled as runs. If their labels name machines, add --by-label.",
+                                      counted(host.files.size(), "file"), host.name));
+  }
+}
+
+void check_gpu_count(Fleet& fleet, const FleetHost& host, u32 expected) {
+  const auto ran = [](const auto& entry) { return entry.second.status != Status::skipped; };
+  const auto measured = static_cast<size_t>(std::ranges::count_if(
+      host.devices, [&](const Observed& seen) { return seen.device.gpu && std::ranges::any_of(seen.cases, ran); }));
+  if (measured >= expected) return;
+  const size_t present = host.files[0]->report->machine.gpus.size();
+  const std::string hint = present > measured ? formatted("; it has {}, and --device all measures each", present) : "";
+  fleet.faults.push_back({.kind = FaultKind::missing_gpus,
+                          .host = host.name,
+                          .detail = formatted("{} of {} measured{}", measured, counted(expected, "GPU"), hint)});
+}
+
+/// By model, the cases that some device has a time for. A GPU that never showed is held to all of them.
+using Runnable = std::map<std::string, std::set<Case>>;
+
+Runnable runnable_cases(const std::vector<PeerGroup>& groups) {
+  Runnable runnable;
+  for (const PeerGroup& group : groups) {
+    for (const PeerCase& peers : group.cases) {
+      runnable[group.model].insert(peers.asked);
+      if (group.on_gpu) runnable[unknown_gpu].insert(peers.asked);
+    }
+  }
+  return runnable;
+}
+
+/// A skipped case is a fault where a peer ran it, or where the device ran nothing. Returns whether any was excused.
+bool check_statuses(Fleet& fleet, const Observed& seen, const std::set<Case>& runnable, bool must_run_some) {
+  const auto skipped = [](const auto& entry) { return entry.second.status == Status::skipped; };
+  const bool ran_nothing = must_run_some && std::ranges::all_of(seen.cases, skipped);
+  std::map<FaultKind, Fault> faults;
+  bool excused = false;
+  for (const auto& [asked, own] : seen.cases) {
+    if (own.timed()) continue;
+    if (own.status == Status::skipped && !ran_nothing && !runnable.contains(asked)) {
+      excused = true;
+      continue;
+    }
+    const FaultKind kind = named<FaultKind>(name_of(own.status)).value_or(FaultKind::failed);
+    Fault& fault = faults.try_emplace(kind, fault_on(seen.device, kind)).first->second;
+    if (fault.detail.empty()) fault.detail = own.reason.value_or("");
+    fault.cases.push_back({asked});
+  }
+  for (auto& [kind, fault] : faults) fleet.faults.push_back(std::move(fault));
+  return excused;
+}
+
+void check_statuses(Fleet& fleet, const std::vector<FleetHost>& hosts) {
+  Runnable runnable = runnable_cases(fleet.groups);
+  Strings excused;
+  for (const FleetHost& host : hosts) {
+    bool any = false;
+    for (const Observed& seen : host.devices) {
+      const std::string model = model_of(seen.device, host);
+      // A cluster with no GPUs at all skips its GPU rows, and is still judged by its CPUs.
+      any |= check_statuses(fleet, seen, runnable[model], model != unknown_gpu || host.devices.size() == 1);
+    }
+    if (any) excused.push_back(host.name);
+  }
+  if (excused.empty()) return;
+  fleet.remarks.push_back(
+      formatted("Cases that no peer ran either were skipped on {}. Where there must be GPUs, "
+                "add --expect-gpus N.",
+                some_of(excused)));
+}
+
+void check_speeds(Fleet& fleet, const PeerGroup& group) {
+  Strings alone;
+  Strings doubtful;
+  for (const FleetDevice& device : group.devices) {
+    Fault fault = fault_on(device, FaultKind::slow);
+    fault.detail = join(device.causes, "; ");
+    for (const DeviceTime& time : device.times) {
+      const PeerCase& peers = group.cases[time.peer_case];
+      if (time.slow) fault.cases.push_back({peers.asked, time.seconds, peers.median_s});
+    }
+    if (!device.ratio) alone.push_back(device.host);
+    if (!device.slow && !fault.cases.empty()) doubtful.push_back(device.host);
+    if (device.slow) fleet.faults.push_back(std::move(fault));
+  }
+  if (!alone.empty()) {
+    fleet.remarks.push_back(
+        formatted("Speed is not judged on {}: no other {} ran the same cases.", some_of(alone), group.model));
+  }
+  if (!doubtful.empty()) {
+    fleet.remarks.push_back(
+        formatted("Under a quarter of the CPU cases are slow on {}, as happens on a busy host. "
+                  "Measure again with --runs 5 to be sure.",
+                  some_of(doubtful)));
+  }
+}
+
+std::vector<PeerGroup> peer_groups(const std::vector<FleetHost>& hosts, double tolerance) {
+  std::map<std::pair<bool, std::string>, std::vector<Observed>> by_model;  // GPUs first
+  for (const FleetHost& host : hosts) {
+    for (const Observed& seen : host.devices) by_model[{!seen.device.gpu, model_of(seen.device, host)}].push_back(seen);
+  }
+  std::vector<PeerGroup> groups;
+  for (const auto& [key, devices] : by_model) groups.push_back(judge_peers(key.second, devices, tolerance));
+  std::erase_if(groups, [](const PeerGroup& group) { return group.devices.empty(); });
+  return groups;
+}
+
+}  // namespace
+
+Strings Fleet::bad_hosts() const {
+  std::set<std::string> bad;
+  for (const Fault& fault : faults) {
+    if (fault.host) bad.insert(*fault.host);
+  }
+  return {bad.begin(), bad.end()};
+}
+
+Fleet survey(const std::vector<FleetFile>& files, const FleetRules& rules) {
+  Fleet fleet{.tolerance = rules.tolerance, .files = files.size()};
+  for (const FleetFile& file : files) {
+    if (!file.report) fleet.faults.push_back({.kind = FaultKind::unreadable, .file = file.path, .detail = file.error});
+  }
+  std::vector<FleetHost> hosts = hosts_of(files, rules.by_label);
+  if (!rules.expected_hosts.empty()) check_expected_hosts(fleet, hosts, rules.expected_hosts);
+  for (FleetHost& host : hosts) {
+    fleet.hosts.push_back(host.name);
+    host.devices = devices_of(host);
+    check_files(fleet, host, rules);
+    if (rules.expected_gpus) check_gpu_count(fleet, host, *rules.expected_gpus);
+  }
+  fleet.groups = peer_groups(hosts, rules.tolerance);
+  check_statuses(fleet, hosts);
+  for (const PeerGroup& group : fleet.groups) check_speeds(fleet, group);
+  std::ranges::stable_sort(fleet.faults, {}, [](const Fault& f) { return std::tie(f.host, f.device, f.kind); });
+  return fleet;
+}
+
+}  // namespace gpubench

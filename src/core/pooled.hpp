@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/report.hpp"
+
+namespace gpubench {
+
+/// One case on one device, over all the runs of one file or of several.
+struct Pooled {
+  std::optional<u32> device;  ///< empty on the CPU
+  Status status = Status::skipped;
+  std::optional<std::string> reason;
+  std::set<Note> notes;
+  std::vector<double> runs_s;  ///< each run's median; empty unless the case has a time
+  double median_s = 0;
+  double margin_s = 0;  ///< half the width of that median's 95% interval; 0 for a single sample
+  std::optional<double> peak_fraction;
+
+  [[nodiscard]] bool timed() const { return !runs_s.empty(); }
+};
+
+/// A result, and the machine that measured it.
+struct Sighting {
+  const Result* result;
+  const Machine* machine;
+};
+
+/// Of one sighting or more. A wrong or failed one spoils the rest; a skipped one only adds nothing.
+Pooled pool(const std::vector<Sighting>& sightings);
+
+}  // namespace gpubench
