@@ -1,0 +1,204 @@
+"""compare: matching, verdicts, the gate and each output."""
+import csv
+import fcntl
+import io
+import os
+import pty
+import struct
+import termios
+
+import pytest
+
+from conftest import NO_GPU, unwrapped
+from reports import HOSTILE, report, result, widest_line
+
+GATE = ("--fail-slower", "5")
+
+
+def sides(gpubench, before, after):
+    """Saves two reports, or two lists of results."""
+    reports = [report(*side) if isinstance(side, list) else side for side in (before, after)]
+    return "compare", gpubench.save("a.json", reports[0]), gpubench.save("b.json", reports[1])
+
+
+def test_a_real_run_is_the_same_as_itself(gpubench):
+    gpubench("sum", "--size", "1000,2000", "-i", "3", "--json", "a.json", env=NO_GPU)
+    found = gpubench.json("compare", "a.json", "a.json", *GATE)
+    assert (found["format"], found["version"], found["differences"]) == ("gpubench-compare", 1, [])
+    assert [(case["ratio"], case["verdict"]) for case in found["cases"]] == [(1, "same")] * 4
+    assert {case["new_status"] for case in found["unmatched"]} == {"skipped"}
+
+
+@pytest.mark.parametrize("before, after, device, verdict, confirmed", [
+    (100e-6, 104e-6, 0, "same", False),
+    (100e-6, 110e-6, 0, "slower", False),
+    (110e-6, 100e-6, 0, "faster", False),
+    (4e-6, 4.9e-6, 0, "same", False),
+    (4e-6, 4.9e-6, None, "slower", False),
+    ([1, 1.01, 1.02, 1.03], [1.1, 1.11, 1.12, 1.13], 0, "slower", True),
+    ([1, 1.01, 1.02, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "inconclusive", False),
+    ([1, 1.01, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "slower", False),
+    (0, 1e-3, 0, "slower", False),
+    (0, 0, None, "same", False),
+])
+def test_verdicts_and_the_gate(gpubench, before, after, device, verdict, confirmed):
+    command = sides(gpubench, [result(before, device=device)], [result(after, device=device)])
+    (case,) = gpubench.json(*command)["cases"]
+    assert (case["verdict"], case["confirmed"]) == (verdict, confirmed)
+    assert (case["ratio"] is None) == (before == 0)
+    page = gpubench(*command, *GATE, code=int(verdict == "slower")).stdout
+    assert ("unconfirmed" in page) == (verdict in ("slower", "faster") and not confirmed)
+    assert ("timer's noise" in page) == (before == 4e-6 and verdict == "same")
+    assert ("with more runs" in unwrapped(page)) == (verdict == "inconclusive")
+
+
+def test_either_flag_sets_the_threshold(gpubench):
+    command = sides(gpubench, [result(1)], [result(1.1)])
+    gpubench(*command, "--fail-slower", "15%")
+    assert gpubench.json(*command, "--threshold", "15")["cases"][0]["verdict"] == "same"
+    assert "--threshold" in gpubench(*command, "--threshold", "15", *GATE, code=2).stderr
+    assert "--fail-slower" in gpubench(*command, "--fail-slower", "nan", code=2).stderr
+    assert "1 slower" in gpubench(*command, *GATE, "--json", "-", code=1).stderr
+
+
+def test_256_regressions_of_a_fraction_of_a_nanosecond(gpubench):
+    before, after = ([result(time, size=n, device=None) for n in range(1, 257)] for time in (1.8e-9, 2.2e-9))
+    page = gpubench(*sides(gpubench, before, after), *GATE, code=1).stdout
+    assert "+22%" in page and "256 slower" in page
+
+
+@pytest.mark.parametrize("before, after, fails", [
+    ("ok", "missing", True), ("ok", "skipped", True), ("ok", "wrong", True), ("ok", "failed", True),
+    ("missing", "wrong", True), ("wrong", "wrong", True), ("missing", "failed", True),
+    ("missing", "ok", False), ("wrong", "ok", False), ("skipped", "missing", False), ("failed", "failed", False),
+])
+def test_a_case_without_two_times_is_listed_and_left_out_of_the_mean(gpubench, before, after, fails):
+    def side(status, seconds):
+        return [result(seconds)] + ([] if status == "missing" else [result(50, size=7, status=status)])
+
+    command = sides(gpubench, side(before, 2), side(after, 1))
+    found = gpubench.json(*command)
+    assert [(row["size"], row["baseline_status"], row["new_status"]) for row in found["unmatched"]] == [
+        (7, before, after)]
+    assert [(mean["cases"], mean["ratio"]) for mean in found["means"]] == [(1, 0.5)]
+    assert "sum tuned i32 7" in gpubench(*command, *GATE, code=int(fails)).stdout
+
+
+def test_means_are_geometric_and_keep_gpu_and_cpu_apart(gpubench):
+    def side(a, b, c):
+        return [result(a), result(b, size=5), result(c, device=None)]
+
+    means = gpubench.json(*sides(gpubench, side(1, 1, 1), side(2, 8, 3)))["means"]
+    assert [(mean["on"], mean["ratio"]) for mean in means] == [("gpu", pytest.approx(4)), ("cpu", pytest.approx(3))]
+
+
+def test_nothing_to_compare_is_never_a_pass(gpubench):
+    assert "no case in common" in gpubench(*sides(gpubench, [result()], [result(size=5)]), *GATE, code=2).stderr
+    assert "b.json has no results" in gpubench(*sides(gpubench, [result()], []), code=2).stderr
+    command = sides(gpubench, [result()], [result(status="skipped")])
+    assert "no case has a time" in gpubench(*command, code=2).stderr
+    gpubench(*command, *GATE, code=1)
+
+
+def test_filters(gpubench):
+    command = sides(gpubench, [result(), result(kernel="add"), result(device=None)],
+                    [result(), result(9, kernel="add"), result(9, device=None)])
+    assert len(gpubench.json(*command, *GATE, "--kernel", "SUM", "--variant", "gpu")["cases"]) == 1
+    assert len(gpubench.json(*command, "--kernel", "sum, add", "--variant", "tuned")["cases"]) == 2
+    assert "did you mean 'sum'" in gpubench(*command, "--kernel", "add,summ", code=2).stderr
+    gpubench(*command, "--kernel", "add", "--variant", "cpu", code=2)
+
+
+@pytest.mark.parametrize("before, after, pairs, lost", [
+    ([0], [3], [(0, 3)], []),
+    ([0, 1], [4, 5], [(0, 4), (1, 5)], []),
+    ([2], [0, 1], [(2, 0), (2, 1)], []),
+    ([0, 1, 2], [0, 2], [(0, 0), (2, 2)], [1]),
+])
+def test_how_gpus_are_paired(gpubench, before, after, pairs, lost):
+    found = gpubench.json(*sides(gpubench, *([result(device=index) for index in side] for side in (before, after))))
+    assert [(case["baseline_device"], case["new_device"]) for case in found["cases"]] == pairs
+    assert [case["baseline_device"] for case in found["unmatched"]] == lost
+
+
+def test_a_folder_is_pooled_as_runs(gpubench):
+    for run in range(4):
+        gpubench.save(f"a/{run}.json", report(result(1 + run / 100, device=run)))
+        gpubench.save(f"b/{run}.json", report(result(2 + run / 100)))
+    for side in "ab":
+        gpubench.save(f"{side}/add.json", report(result(kernel="add")))
+    cases = gpubench.json("compare", "a", "b")["cases"]
+    assert [(case["new_runs"], case["confirmed"]) for case in cases] == [(4, True), (1, False)]
+    assert cases[0]["baseline_s"] == pytest.approx(1.015)
+    gpubench.save("b/4.json", report(result(status="wrong")))
+    assert gpubench.json("compare", "a", "b")["unmatched"][0]["new_status"] == "wrong"
+    gpubench.save("b/4.json", report(result(), gpu={"name": "H200"}))
+    assert "H100 and H200" in gpubench("compare", "a", "b", code=2).stderr
+
+
+def test_every_side_is_set_against_the_first(gpubench):
+    files = [gpubench.save(f"{n}.json", report(result(n), host=f"host{n}")) for n in (2, 1, 4)]
+    cases = gpubench.json("compare", *files, *GATE, code=1)["cases"]
+    assert [(case["side"], case["ratio"]) for case in cases] == [("host1", 0.5), ("host4", 2)]
+
+
+def test_what_differs_leaves_out_what_differs_in_every_process(gpubench):
+    def differing(**fields):
+        command = sides(gpubench, report(result()), report(result(), **fields))
+        return {row["name"]: row["values"] for row in gpubench.json(*command)["differences"]}
+
+    assert differing(started="2030-01-01", gpu={"sm_clock_hz": 1.965e9, "timer_floor_s": 3e-6}) == {}
+    assert differing(gpu={"name": "H200", "power_limit_watts": 400, "pcie_width": 8, "sm_clock_hz": 1e9}, driver="590",
+                     settings={"seed": 2}, tool={"cuda": "13.1"}) == {
+        "GPU": ["H100", "H200"], "power limit": ["700 W", "400 W"], "PCIe link": ["PCIe 5 ×16", "PCIe 5 ×8"],
+        "SM clock": ["1,980 MHz", "1,000 MHz"], "driver": ["580.1", "590"], "seed": ["1", "2"],
+        "cuda": ["none", "13.1"]}
+
+
+def test_csv_has_matched_and_unmatched_rows(gpubench):
+    command = sides(gpubench, [result(1), result(size=5)], [result(2)])
+    rows = csv.DictReader(io.StringIO(gpubench(*command, "--csv", "-").stdout))
+    assert [(row["verdict"], row["new_status"]) for row in rows] == [("slower", "ok"), ("", "missing")]
+
+
+def test_markdown_fits_a_comment_and_keeps_the_regression(gpubench):
+    before = [result(size=n) for n in range(1, 3000)]
+    after = [*before[:1999], result(1, size=2000), *(result(size=n, status="skipped", reason="no " * 200)
+                                                     for n in range(2001, 3000))]
+    comment = gpubench(*sides(gpubench, before, after), "--markdown", "-").stdout
+    assert len(comment) < 65536 and "1 slower" in comment.splitlines()[0]
+    assert "| sum tuned i32 2,000 |" in comment
+
+
+@pytest.mark.parametrize("columns", [80, 120])
+def test_the_table_fits_the_terminal(gpubench, columns):
+    def side(times, host):
+        return report(result(times, kernel="k" * 130, params={"TILE": 32}), result(kernel="w", status="wrong",
+                      reason="far too long " * 20), host=host * 70)
+
+    command = sides(gpubench, side([1, 1, 1, 9], "a"), side([2, 2, 2, 2], "b"))
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    process = gpubench.start(*command, "--color", "never", stdout=terminal)
+    os.close(terminal)
+    page = b""
+    while b"more runs." not in b" ".join(page.split()):
+        page += os.read(screen, 4096)
+    assert process.wait() == 0
+    os.close(screen)
+    assert columns - 10 < widest_line(page.decode()) <= columns and page.count(b"k") >= 260
+
+
+def test_hostile_text_stays_text(gpubench):
+    row = result(kernel="=" + HOSTILE)
+    command = sides(gpubench, report(row), report(row, host=HOSTILE))
+    page = gpubench(*command, "--json", "c.json", "--csv", "c.csv", "--markdown", "c.md").stdout
+    markdown, table = ((gpubench.folder / name).read_text() for name in ("c.md", "c.csv"))
+    assert "\x1b" not in page + markdown + table
+    assert "<script>" not in markdown and "|=cmd" not in markdown.replace("\\|", "")
+    assert next(csv.DictReader(io.StringIO(table)))["kernel"].startswith("'=")
+    assert gpubench.load("c.json")["cases"][0]["side"] == HOSTILE
+
+
+def test_an_output_never_replaces_an_input(gpubench):
+    assert "would replace" in gpubench(*sides(gpubench, [result()], [result()]), "--json", "b.json", code=2).stderr
