@@ -87,6 +87,7 @@ endforeach
 install_data('README.md', 'LICENSE', install_dir: datadir / 'doc/gpubench')
 install_subdir('docs', install_dir: datadir / 'doc/gpubench')
 install_subdir('bench/examples', install_dir: datadir / 'doc/gpubench')
+install_data('scripts/fleet.sbatch', install_dir: datadir / 'doc/gpubench/examples')
 
 subdir('bench')
 subdir('tests')

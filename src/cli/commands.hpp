@@ -11,6 +11,8 @@ std::vector<Command> all_commands(const Catalog& catalog);
 Command kernel_command(const Kernel& kernel);
 Command run_command();
 Command suite_command();
+Command compare_command();
+Command fleet_command();
 Command show_command();
 Command info_command();
 Command completions_command();

@@ -1,9 +1,14 @@
 core_sources = files(
   'case.cpp',
+  'comparison.cpp',
   'figures.cpp',
   'findings.cpp',
+  'fleet.cpp',
+  'host_names.cpp',
   'numbers.cpp',
+  'peers.cpp',
   'plan.cpp',
+  'pooled.cpp',
   'runner.cpp',
   'sampling.cpp',
   'statistics.cpp',
@@ -11,8 +16,10 @@ core_sources = files(
   'text.cpp',
   'trial.cpp',
   'units.cpp',
+  'verdict.cpp',
 )
 unit_test_sources += files(
+  'comparison_test.cpp',
   'numbers_test.cpp',
   'runner_test.cpp',
   'statistics_test.cpp',
