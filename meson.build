@@ -18,6 +18,7 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments(
   '-Wno-restrict', # GCC 12 sees overlaps in std::string's operator+ that are not there
   '-Wno-missing-field-initializers', # designated initialisers leave fields out on purpose
+  '-Wno-subobject-linkage', # a unity build makes every .cpp file look like a header
   '-ffp-contract=fast',
   language: 'cpp',
 )
@@ -36,6 +37,7 @@ nvcc_args = [
   '-O3',
   '-DNDEBUG',
   '-lineinfo',
+  '--threads=0',
   '-ccbin', cpp.cmd_array()[-1],
   '-Xcompiler=-fPIC,-Wall,-Wextra,-Wno-missing-field-initializers',
   '-Wno-deprecated-gpu-targets',

@@ -39,7 +39,7 @@ def quickness(bench: Bench) -> Iterator[Figure]:
     """time and memory to get an answer"""
     sampling = [result["runs"][0]["sampling_s"] for kernel in KERNELS for result in bench.against_cub(kernel).results
                 if result["median_s"] < 100 * MICROSECOND]
-    yield Figure(f"sampling a kernel of under 100 µs: the median of {len(sampling)}", f"{1000 * statistics.median(sampling):.1f} ms")
+    yield Figure("sampling a kernel of under 100 µs: the median", f"{1000 * statistics.median(sampling):.1f} ms")
     yield at_most("sampling a kernel of under 100 µs: the longest", 1000 * max(sampling), 20, " ms", 1)
     sweep = bench.run("sum --variant tuned --block 32:1024:32", "sum-blocks")
     yield at_most("sum --variant tuned --block 32:1024:32", sweep.wall_s, 2, " s")

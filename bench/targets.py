@@ -1,5 +1,7 @@
 """Measures every published figure, and prints each beside its target, as Markdown. Start it with bench/run."""
 import argparse
+import dataclasses
+import json
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -8,6 +10,7 @@ import harness_targets
 import kernel_targets
 import pytorch_times
 from measuring import ROOT, Bench, Figure
+from publish import table_text
 
 
 def pictures(bench: Bench) -> Iterator[Figure]:
@@ -24,25 +27,18 @@ SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
 ]
 
 
-def section_text(section: Callable[[Bench], Iterator[Figure]], bench: Bench) -> str:
-    lines = [f"## {section.__name__}: {section.__doc__}", "", "| Figure | Measured | Target | Met | Aim |", "|---|---|---|---|---|"]
-    for figure in section(bench):
-        verdict = {None: "", True: "yes", False: "**no**"}[figure.met]
-        lines.append(f"| {figure.name} | {figure.measured} | {figure.target} | {verdict} | {figure.aim} |")
-    return "\n".join(lines) + "\n"
-
-
-def heading_text(bench: Bench) -> str:
+def describe_machine(bench: Bench) -> tuple[str, str]:
+    """The card's name, and a sentence on the rest."""
     report = bench.run("sum --size 1 --variant tuned -i 1").report
     machine, tool = report["machine"], report["tool"]
-    return (f"# {machine['gpus'][0]['name']}\n\nWritten by `bench/run` on {report['started'][:10]}: commit {tool['commit']}, "
-            f"CUDA {tool['cuda']}, CUB {tool['cub']}, driver {machine['driver']}, "
-            f"{machine['cpu']['threads']} threads of {machine['cpu']['name']}.\n")
+    return machine["gpus"][0]["name"], (
+        f"driver {machine['driver']}, {machine['cpu']['threads']} threads of {machine['cpu']['name']}; "
+        f"commit {tool['commit']}, CUDA {tool['cuda']}, CUB {tool['cub']}; {report['started'][:10]}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--save", type=Path, help="a folder for the figures and the results files behind them")
+    parser.add_argument("--save", type=Path, help="a folder for the results files; the figures go to FOLDER-figures.json")
     parser.add_argument("--only", help="a list of: " + ", ".join(section.__name__ for section in SECTIONS))
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="where the binaries are")
     options = parser.parse_args()
@@ -52,15 +48,18 @@ def main() -> None:
         parser.error(f"there is no section '{unknown}'")
 
     with tempfile.TemporaryDirectory() as scratch:
-        saved = (options.save or Path(scratch)).resolve()
+        saved = (options.save or Path(scratch) / "saved").resolve()
         saved.mkdir(parents=True, exist_ok=True)
         bench = Bench(options.build.resolve(), saved, Path(scratch))
-        parts = [heading_text(bench)]
-        print(parts[-1], flush=True)
+        card, setting = describe_machine(bench)
+        print(f"{card}: {setting}\n", flush=True)
+        sections = {}
         for name in names:
-            parts.append(section_text(by_name[name], bench))
-            print(parts[-1], flush=True)
-        (saved / "targets.md").write_text("\n".join(parts), encoding="utf-8")
+            title = f"{name}: {by_name[name].__doc__}"
+            sections[title] = [dataclasses.asdict(figure) for figure in by_name[name](bench)]
+            print(table_text(title, {card: sections[title]}), flush=True)
+            record = {"card": card, "setting": setting, "sections": sections}
+            (saved.parent / f"{saved.name}-figures.json").write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
-cuda_sources = {} # by the name of the object file
+cuda_sources = [] # these two, as paths from here
+cub_sources = []
 unit_test_sources = []
 subdir('core')
 subdir('host')
@@ -21,9 +22,16 @@ portable_library = static_library(
 )
 portable = declare_dependency(link_with: portable_library, include_directories: source_root, dependencies: [fmt, json])
 
+# nvcc spends most of its time reading headers, once for each architecture. So it is given two units
+# that include all the .cu files; CUB's has one to itself, and is rarely rebuilt.
 cuda_objects = []
-foreach name, source : cuda_sources
-  cuda_objects += custom_target(input: source, output: name + '.cu.o', depfile: name + '.cu.d', command: compile_cuda)
+foreach name, sources : {'all_cub': cub_sources, 'all_kernels': cuda_sources}
+  unit = configure_file(
+    input: 'unit.cu.in',
+    output: name + '.cu',
+    configuration: {'INCLUDES': '#include "' + '"\n#include "'.join(sources) + '"'},
+  )
+  cuda_objects += custom_target(input: unit, output: name + '.cu.o', depfile: name + '.cu.d', command: compile_cuda)
 endforeach
 
 device_library = static_library(

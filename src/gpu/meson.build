@@ -10,7 +10,7 @@ gpu_sources = files(
   'stream.cpp',
   'timeline.cpp',
 )
-cuda_sources += {'instruments': files('instruments.cu')}
+cuda_sources += 'gpu/instruments.cu'
 unit_test_sources += files('device_test.cpp')
 
 versions_source = vcs_tag(

@@ -15,17 +15,16 @@ kernel_sources = files(
   'common/staging.cpp',
   'common/verifier.cpp',
 )
-cuda_sources += {'device_arrays': files('common/device_arrays.cu')}
+cuda_sources += 'kernels/common/device_arrays.cu'
 
 declarations = []
 calls = []
-cub_includes = []
 foreach folder : kernel_folders
   kernel_sources += files(folder / 'kernel.cpp')
-  cuda_sources += {folder: files(folder / 'gpu.cu')}
+  cuda_sources += 'kernels' / folder / 'gpu.cu'
+  cub_sources += 'kernels' / folder / 'cub.cu'
   declarations += 'namespace @0@ { Builtin builtin(); }'.format(folder)
   calls += folder + '::builtin()'
-  cub_includes += '#include "kernels/@0@/cub.cu"'.format(folder)
 endforeach
 
 kernel_sources += configure_file(
@@ -33,9 +32,3 @@ kernel_sources += configure_file(
   output: 'catalog.cpp',
   configuration: {'DECLARATIONS': '\n'.join(declarations), 'CALLS': ', '.join(calls)},
 )
-all_cub_source = configure_file(
-  input: 'all_cub.cu.in',
-  output: 'all_cub.cu',
-  configuration: {'INCLUDES': '\n'.join(cub_includes)},
-)
-cuda_sources += {'all_cub': all_cub_source}

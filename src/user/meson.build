@@ -9,5 +9,5 @@ user_sources = files(
   'signature.cpp',
   'user_problem.cpp',
 )
-cuda_sources += {'survey': files('survey.cu')}
+cuda_sources += 'user/survey.cu'
 unit_test_sources += files('arguments_test.cpp')

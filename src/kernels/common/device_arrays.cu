@@ -8,7 +8,7 @@
 namespace gpubench {
 namespace {
 
-constexpr u32 block = 256;
+constexpr u32 array_block = 256;
 
 template <class T>
 __global__ void fill(T* array, u64 size, RandomSequence sequence) {
@@ -31,7 +31,7 @@ __global__ void digest(const T* array, u64 size, Digest* digests) {
 
 template <class T>
 void fill_on_device(T* array, u64 size, RandomSequence sequence) {
-  fill<<<grid_for(divide_up(size, 8), block), block, 0, gpu::current_device().stream>>>(array, size, sequence);
+  fill<<<grid_for(divide_up(size, 8), array_block), array_block, 0, gpu::current_device().stream>>>(array, size, sequence);
   gpu::check_launch();
 }
 
@@ -39,7 +39,7 @@ template <class T>
 std::vector<Digest> digests_on_device(const T* array, u64 size) {
   std::vector<Digest> digests(divide_up(size, digest_length));
   const auto on_device = gpu::allocate_array<Digest>(Memory::device, digests.size());
-  digest<<<grid_for(size, digest_length), block, 0, gpu::current_device().stream>>>(array, size, on_device.get());
+  digest<<<grid_for(size, digest_length), array_block, 0, gpu::current_device().stream>>>(array, size, on_device.get());
   gpu::check_launch();
   gpu::copy_now(digests.data(), on_device.get(), digests.size() * sizeof(Digest));
   return digests;

@@ -1,0 +1,91 @@
+// libFuzzer's entry for our own parsers. FUZZ_TARGET, in the environment, says which; scripts/fuzz sets it.
+// Any input may be refused with an InputError. Anything else that goes wrong is a finding.
+#include <algorithm>
+#include <cstdlib>
+#include <functional>
+#include <map>
+
+#include "core/errors.hpp"
+#include "core/host_names.hpp"
+#include "core/limits.hpp"
+#include "core/numbers.hpp"
+#include "report/compare_page.hpp"
+#include "report/fleet_page.hpp"
+#include "report/read_foreign.hpp"
+#include "report/read_report.hpp"
+#include "report/results_page.hpp"
+#include "report/write_json.hpp"
+#include "report/write_verdicts.hpp"
+#include "user/arguments.hpp"
+
+namespace gpubench {
+namespace {
+
+void insist(bool holds) {
+  if (!holds) std::abort();
+}
+
+void numbers(const std::string& text) {
+  const std::vector<u64> values = parse_counts("--size", text, {1, limits::size});
+  insist(values.size() <= limits::cases && std::ranges::min(values) >= 1 && std::ranges::max(values) <= limits::size);
+}
+
+/// A line of --args, and then PTX.
+void kernels(const std::string& text) {
+  const size_t end = std::min(text.find('\n'), text.size());
+  const auto args = end == 0 ? std::nullopt : std::optional(text.substr(0, end));
+  for (const user::Symbol& symbol : user::ptx_symbols(text.substr(end))) {
+    const user::Signature signature = user::signature_of(symbol);
+    const user::ArgumentList arguments = user::plan_arguments(signature, args);
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      insist(signature.parameters.at(i).bytes == (arguments[i].is_array() ? 8 : arguments[i].type.bytes()));
+    }
+    user::require_fit(signature, arguments, {1000, 256, 4});
+    insist(!user::explain(signature, arguments).empty());
+  }
+}
+
+void compare_with_itself(const std::vector<Report>& reports) {
+  const Comparison comparison = compare({{"a", reports}, {"b", reports}}, 0.05);
+  terminal_text(compare_page(comparison, 80), {});
+  insist(compare_json(comparison).find(R"("verdict":"slower")") == std::string::npos);
+}
+
+void results(const std::string& text) {
+  const std::vector<Report> reports = read_reports(JsonNode::parse(text, "file"));
+  std::vector<Report> again;
+  try {
+    again = read_reports(JsonNode::parse(reports_json(reports), "written"));
+  } catch (const InputError&) {
+    std::abort();  // whatever we write, we must read
+  }
+  insist(again == reports);
+  terminal_text(results_page(reports[0], 80), {});
+  reports_csv(reports);
+  terminal_text(fleet_page(survey({{"file", reports[0]}}, {}), 80), {});
+  compare_with_itself(reports);
+}
+
+/// nvbench's or Google Benchmark's, by the seeds.
+void foreign(const std::string& text) { compare_with_itself(read_any_reports(text, "file")); }
+
+void hosts(const std::string& text) {
+  const Strings names = parse_host_list(text, "file");
+  insist(std::ranges::all_of(names, is_plain_host_name));
+}
+
+}  // namespace
+}  // namespace gpubench
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
+  using namespace gpubench;
+  static const auto target = std::map<std::string, void (*)(const std::string&)>{
+      {"numbers", numbers}, {"kernels", kernels},          {"results", results},
+      {"nvbench", foreign}, {"google-benchmark", foreign}, {"hosts", hosts}}.at(std::getenv("FUZZ_TARGET"));
+  try {
+    target({data, data + size});
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}
