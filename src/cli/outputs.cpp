@@ -7,6 +7,7 @@
 #include "cli/choices.hpp"
 #include "cli/console.hpp"
 #include "host/facts.hpp"
+#include "report/html/results_html.hpp"
 #include "report/results_page.hpp"
 #include "report/write_json.hpp"
 
@@ -67,7 +68,8 @@ Renderers report_renderers(std::span<const Report> reports) {
                 return pages;
               },
           .json = [reports] { return reports_json(reports); },
-          .csv = [reports] { return reports_csv(reports); }};
+          .csv = [reports] { return reports_csv(reports); },
+          .html = [reports] { return html::results_html(reports); }};
 }
 
 Outputs::Outputs(const Arguments& arguments) : terminal_(standard_output(arguments)), quiet_(arguments.has("--quiet")) {

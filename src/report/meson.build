@@ -13,3 +13,4 @@ report_sources = files(
   'terminal.cpp',
   'write_json.cpp',
 )
+subdir('html')

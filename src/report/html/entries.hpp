@@ -1,0 +1,85 @@
+// A report's results as the charts want them: with their figures, in groups, and named.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/figures.hpp"
+#include "report/html/palette.hpp"
+
+namespace gpubench::html {
+
+struct Entry {
+  const Result* result;
+  Figures figures;
+  enum { also_ran, tied, best } standing = also_ran;  ///< in its sweep of launch shapes
+
+  [[nodiscard]] const Case& asked() const { return result->asked; }
+};
+
+using Entries = std::vector<Entry>;
+
+/// What every family of charts draws from.
+struct Source {
+  Source(const Report& report, Palette& palette);
+
+  /// "sum tuned i32 2^26", and the GPU where the machine has several.
+  [[nodiscard]] std::string name(const Task& task) const;
+  [[nodiscard]] std::string tooltip(const Entry& entry) const;
+
+  const Report& report;
+  Palette& palette;
+  Entries all;
+  Entries timed;
+};
+
+/// In the order of each key's first entry.
+template <class KeyOf>
+std::vector<Entries> groups_of(const Entries& entries, KeyOf key_of) {
+  std::vector<Entries> groups;
+  std::map<decltype(key_of(entries.front())), size_t> positions;
+  for (const Entry& entry : entries) {
+    const auto [position, is_new] = positions.try_emplace(key_of(entry), groups.size());
+    (is_new ? groups.emplace_back() : groups[position->second]).push_back(entry);
+  }
+  return groups;
+}
+
+std::vector<Entries> by_rival(const Entries& entries);
+std::vector<Entries> by_size(const Entries& entries);
+
+/// What rivals share: the task without its variant (or a user's kernel and params), size, launch and threads.
+Task contest_of(const Entry& entry);
+
+/// Entries that belong in one chart.
+struct Panel {
+  Task key;
+  Entries entries;
+};
+
+/// A panel for each key among the GPU's entries, joined by the CPU's at the same job; then the CPU's that joined none.
+std::vector<Panel> panels_of(const Entries& entries, Task (*key_of)(const Entry&));
+
+/// Of one rival's attempts at a job: its sweep's winner, else the fastest, else one with no time.
+const Entry& pick_of(const Entries& attempts);
+
+/// Throughput in the unit that suits all of these entries.
+class Rate {
+ public:
+  explicit Rate(const Entries& entries);
+
+  [[nodiscard]] bool in_bytes() const { return in_bytes_; }
+  [[nodiscard]] const char* unit() const { return in_bytes_ ? "GB/s" : in_steps_ ? "Gsteps/s" : "Gelements/s"; }
+  [[nodiscard]] std::optional<double> of(const Entry& entry) const;
+
+ private:
+  bool in_bytes_;
+  bool in_steps_;
+};
+
+bool counts_steps(const Case& asked);
+
+/// Empties the kernel, variant, type and size where all the cases agree on them, and returns what was taken.
+Case factor_out(std::vector<Case>& cases);
+
+}  // namespace gpubench::html

@@ -1,0 +1,52 @@
+#include "report/html/page.hpp"
+
+#include <algorithm>
+
+#include "core/formatted.hpp"
+#include "core/units.hpp"
+#include "report/html/markup.hpp"
+
+namespace gpubench::html {
+
+std::string page_html(std::string_view title, std::string_view body) {
+  return formatted(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{} · gpubench</title>
+<style>{}</style>
+</head>
+<body>
+{}</body>
+</html>
+)",
+                   escaped(title), style_sheet(), body);
+}
+
+std::string header_html(const std::string& title, const Lines& lines) {
+  return formatted("<header>{}\n{}</header>\n", element("h2", {title}), lines_html(lines));
+}
+
+std::string section_html(const std::string& heading, const std::string& markup) {
+  return markup.empty() ? "" : formatted("<section>{}\n{}</section>\n", element("h3", {heading}), markup);
+}
+
+std::string findings_html(const Lines& lines) {
+  constexpr ptrdiff_t most_shown = 8;
+  std::string out;
+  for (const Tone tone : {Tone::bad, Tone::warning, Tone::good, Tone::strong, Tone::plain, Tone::faint}) {
+    Lines alike;
+    std::ranges::copy_if(lines, std::back_inserter(alike), [&](const Text& line) { return line.tone == tone; });
+    const auto fold = std::ssize(alike) > most_shown + 2 ? alike.begin() + most_shown : alike.end();
+    out += lines_html({alike.begin(), fold});
+    if (const Lines folded(fold, alike.end()); !folded.empty()) {
+      out +=
+          formatted("<details><summary>{} more</summary>{}</details>\n", count_text(folded.size()), lines_html(folded));
+    }
+  }
+  return out.empty() ? "" : "<div class='findings'>\n" + out + "</div>\n";
+}
+
+}  // namespace gpubench::html

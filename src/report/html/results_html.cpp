@@ -1,0 +1,103 @@
+#include "report/html/results_html.hpp"
+
+#include <algorithm>
+
+#include "core/formatted.hpp"
+#include "core/units.hpp"
+#include "report/html/families.hpp"
+#include "report/html/markup.hpp"
+#include "report/html/page.hpp"
+#include "report/machine_page.hpp"
+#include "report/results_page.hpp"
+
+namespace gpubench::html {
+namespace {
+
+constexpr size_t most_charted_reports = 32;
+constexpr size_t table_columns = 140;  // what a printed page holds
+
+/// "sum on NVIDIA H100 80GB HBM3".
+std::string title_of(const Report& report) {
+  Strings kernels;
+  Strings devices;
+  const auto add_once = [](Strings& names, const std::string& name) {
+    if (names.size() <= 3 && std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const Result& result : report.results) {
+    add_once(kernels, result.asked.kernel);
+    const Gpu* gpu = report.machine.gpu(result.device);
+    if (gpu != nullptr && result.status != Status::skipped) add_once(devices, gpu->name);
+  }
+  if (kernels.size() > 3) kernels.back() = "more";
+  if (devices.size() > 3) devices.back() = "more";
+  const std::string what = report.settings.suite ? "The suite" : kernels.empty() ? "No cases" : listed(kernels, "and");
+  return what + " on " + (devices.empty() ? report.machine.cpu.name.value_or(report.label) : listed(devices, "and"));
+}
+
+std::string command_of(const Report& report) {
+  return report.command.empty() ? "" : "gpubench " + shell_command(report.command);
+}
+
+std::string side_by_side(const std::string& tables) {
+  return tables.empty() ? "" : "<div class='gallery'>\n" + tables + "</div>\n";
+}
+
+std::string charts_of(const Source& source) {
+  std::string out;
+  for (const auto family : {ladder_charts, size_charts, pi_error_charts, launch_charts, heat_maps, spread_charts}) {
+    out += family(source).html();
+  }
+  return out;
+}
+
+std::string article_of(const Report& report, Palette& palette, bool charted) {
+  const Source source(report, palette);
+  Lines findings = headlines(source);
+  Lines notes;  // these explain the tables' letters, and so go under them
+  for (const Text& line : results_footer(report)) (line.tone == Tone::faint ? notes : findings).push_back(line);
+
+  std::string summary;
+  for (const Table& table : suite_summary(report)) summary += table_html(table);
+  std::string tables;
+  for (const Table& table : results_tables(report, table_columns)) tables += table_html(table);
+  const std::string command = command_of(report);
+
+  std::string out = header_html(title_of(report), results_heading(report));
+  out += findings_html(findings) + side_by_side(summary);
+  if (charted) out += charts_of(source);
+  out += section_html("Machine", side_by_side(document_html(machine_page(report.tool, report.machine))));
+  out += section_html("To measure it again", command.empty() ? "" : element("pre", {command}));
+  return out + section_html("Every case", tables + lines_html(notes));
+}
+
+/// Leads a page of several reports, so that a wrong answer in the last is not missed.
+std::string contents_of(std::span<const Report> reports, const std::string& title) {
+  Lines findings;
+  std::string links;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const Report& report = reports[i];
+    for (const Text& line : failure_lines(report)) findings.push_back({report.label + ": " + line.text, line.tone});
+    links +=
+        formatted("<li><a href='#report-{}'>{}</a> {}</li>\n", i + 1, escaped(report.label + ": " + title_of(report)),
+                  element("span", {command_of(report), Tone::faint}));
+  }
+  if (reports.size() > most_charted_reports) {
+    findings.push_back({formatted("Only the first {} reports have charts.", most_charted_reports)});
+  }
+  return formatted("<nav>{}\n{}<ol>\n{}</ol></nav>\n", element("h1", {title}), findings_html(findings), links);
+}
+
+}  // namespace
+
+std::string results_html(std::span<const Report> reports) {
+  const std::string title = reports.size() == 1 ? title_of(reports.front()) : counted(reports.size(), "report");
+  std::string body = reports.size() == 1 ? "" : contents_of(reports, title);
+  Palette palette;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    body += formatted("<article id='report-{}'>\n{}</article>\n", i + 1,
+                      article_of(reports[i], palette, i < most_charted_reports));
+  }
+  return page_html(title, body);
+}
+
+}  // namespace gpubench::html

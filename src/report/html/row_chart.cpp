@@ -1,0 +1,112 @@
+#include "report/html/row_chart.hpp"
+
+#include <algorithm>
+
+#include "core/formatted.hpp"
+
+namespace gpubench::html {
+namespace {
+
+constexpr double row_height = 22;
+constexpr double widest_name = 0.42 * chart_width;
+constexpr double widest_figure = 0.3 * chart_width;
+
+struct Layout {
+  Box plot;
+  bool stacked;                ///< names too long to stand beside their rows go above them
+  std::vector<double> levels;  ///< the middle of each row
+};
+
+bool opens_group(const RowChart& chart, size_t row) {
+  return chart.strips[row].group != (row == 0 ? "" : chart.strips[row - 1].group);
+}
+
+Layout layout_of(const RowChart& chart) {
+  double names = 0;
+  double figures = 0;
+  for (const Strip& strip : chart.strips) {
+    names = std::max(names, text_width(strip.name));
+    figures = std::max(figures, text_width(strip.figure.text));
+  }
+  Layout layout{.stacked = names > widest_name};
+  const double top = chart.rule ? line_height + 4 : 2;
+  double bottom = top;
+  for (size_t row = 0; row < chart.strips.size(); ++row) {
+    bottom += row_height + (opens_group(chart, row) ? row_height : 0) + (layout.stacked ? line_height - 2 : 0);
+    layout.levels.push_back(bottom - row_height / 2);
+  }
+  layout.plot = {layout.stacked ? 14 : names + 8, top, chart_width - std::min(figures, widest_figure) - 8, bottom + 2};
+  return layout;
+}
+
+void draw_marks(Canvas& canvas, const Strip& strip, const Scale& x, double y) {
+  const auto fits = [&](const std::optional<Interval>& part) {
+    return part && x.holds(part->low) && x.holds(part->high);
+  };
+  const std::string& color = strip.style.color;
+  if (fits(strip.whisker)) canvas.line({x(strip.whisker->low), y}, {x(strip.whisker->high), y}, "whisker " + color);
+  if (fits(strip.box)) {
+    const double left = x(strip.box->low);
+    canvas.rectangle({left, y - 7, std::max(x(strip.box->high), left + 1), y + 7},
+                     (strip.value ? "box " : "bar ") + color);
+  }
+  if (strip.value && x.holds(*strip.value)) canvas.marker({x(*strip.value), y}, strip.style, "", 1.15);
+  canvas.rectangle({0, y - row_height / 2, chart_width, y + row_height / 2}, "hover", strip.tooltip);
+}
+
+}  // namespace
+
+std::vector<double> reach_of(std::span<const Strip> strips) {
+  std::vector<double> values;
+  for (const Strip& strip : strips) {
+    if (strip.value) values.push_back(*strip.value);
+    for (const auto& part : {strip.box, strip.whisker}) {
+      if (part) values.insert(values.end(), {part->low, part->high});
+    }
+  }
+  return values;
+}
+
+Chart drawn(const RowChart& chart) {
+  const Layout layout = layout_of(chart);
+  std::vector<double> values = reach_of(chart.strips);
+  values.insert(values.end(), chart.reach.begin(), chart.reach.end());
+  if (chart.rule) values.push_back(chart.rule->value);
+  const Scale x(chart.axis.spacing, values, layout.plot.left, layout.plot.right);
+
+  Canvas canvas(layout.plot.bottom + x_axis_height);
+  draw_x_axis(canvas, chart.axis, x, layout.plot);
+  if (chart.rule) draw_x_rules(canvas, {&*chart.rule, 1}, x, layout.plot);
+  for (size_t row = 0; row < chart.strips.size(); ++row) {
+    const Strip& strip = chart.strips[row];
+    const double y = layout.levels[row];
+    const double name_y = layout.stacked ? y - line_height - 0.5 : y;
+    if (opens_group(chart, row))
+      canvas.label({strip.group, {1, name_y - row_height + 2}, Anchor::start, "faint group"});
+    canvas.label({elided(strip.name, chart_width - 2), {1, name_y}});
+    canvas.label({elided(strip.figure.text, widest_figure),
+                  {chart_width - 1, y},
+                  Anchor::end,
+                  strip.figure.tone == Tone::bad     ? "bad"
+                  : strip.figure.tone == Tone::faint ? "faint"
+                                                     : ""});
+    draw_marks(canvas, strip, x, y);
+  }
+  return {chart.title, chart.legend, canvas.svg(chart.title + ": " + chart.axis.title), chart.notes};
+}
+
+void add_in_parts(Gallery& gallery, RowChart chart) {
+  constexpr size_t most_rows = 20;
+  const std::vector<Strip> all = std::move(chart.strips);
+  const std::string title = chart.title;
+  std::ranges::copy(reach_of(all), std::back_inserter(chart.reach));
+  const size_t parts = (all.size() + most_rows - 1) / most_rows;
+  const auto start_of = [&](size_t part) { return all.begin() + static_cast<ptrdiff_t>(all.size() * part / parts); };
+  for (size_t part = 0; part < parts; ++part) {
+    chart.strips.assign(start_of(part), start_of(part + 1));
+    if (parts > 1) chart.title = formatted("{} ({} of {})", title, part + 1, parts);
+    gallery.add([&] { return drawn(chart); });
+  }
+}
+
+}  // namespace gpubench::html
