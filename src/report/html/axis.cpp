@@ -16,9 +16,11 @@ std::string with_true_minus(std::string text) {
 }
 
 std::vector<double> roomy_ticks(const Axis& axis, const Scale& scale) {
-  const auto crowded = [&](double a, double b) {
-    return scale(b) - scale(a) < (text_width(axis.write(a)) + text_width(axis.write(b))) / 2 + 4;
+  const auto room = [&](double tick) {
+    const std::string text = axis.write(tick);
+    return text_width(text) + (text.find('^') == std::string::npos ? 7 : 1);  // a ^ is not drawn, and leaves a gap
   };
+  const auto crowded = [&](double a, double b) { return scale(b) - scale(a) < (room(a) + room(b)) / 2; };
   std::vector<double> ticks;
   for (int most = 10; most >= 2; --most) {
     ticks = scale.ticks(most);
@@ -78,11 +80,12 @@ void draw_x_rules(Canvas& canvas, std::span<const Rule> rules, const Scale& scal
     if (!scale.holds(rule.value)) continue;
     const double x = scale(rule.value);
     const auto named_at = [&](double y) {
-      return canvas.label({rule.name, {x, y}, Anchor::middle}) || canvas.label({rule.name, {x + 3, y}, Anchor::end}) ||
-             canvas.label({rule.name, {x - 3, y}, Anchor::start});
+      return std::ranges::any_of(std::array{Anchor::middle, Anchor::end, Anchor::start}, [&](Anchor anchor) {
+        return canvas.label({.text = rule.name, .at = {x, y}, .anchor = anchor, .exponent = true});
+      });
     };
     double y = plot.top - line_height / 2 - 2;
-    while (y > 0 && !named_at(y)) y -= line_height;
+    while (y > 0 && !named_at(y)) y -= line_height + 1;
     canvas.line({x, plot.top - 2}, {x, plot.bottom}, "rule");
   }
 }

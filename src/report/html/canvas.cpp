@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/formatted.hpp"
 #include "report/html/markup.hpp"
@@ -64,6 +65,19 @@ void Canvas::line(std::span<const Spot> spots, std::string_view classes) {
 
 void Canvas::line(Spot from, Spot to, std::string_view classes) { line(std::array{from, to}, classes); }
 
+void Canvas::trace(std::span<const Spot> spots, std::string_view classes) {
+  line(spots, classes);
+  for (size_t i = 1; i < spots.size(); ++i) {
+    const auto [from, to] = std::pair(spots[i - 1], spots[i]);
+    const int steps = static_cast<int>(std::hypot(to.x - from.x, to.y - from.y) / 8);
+    for (int step = 1; step < steps; ++step) {
+      const double share = static_cast<double>(step) / steps;
+      const Spot at{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
+      data_.push_back({at.x, at.y, at.x, at.y});
+    }
+  }
+}
+
 void Canvas::rectangle(Box box, std::string_view classes, std::string_view tooltip) {
   shapes_ += formatted("<rect class='{}' x='{:.2f}' y='{:.2f}' width='{:.2f}' height='{:.2f}'>{}</rect>\n", classes,
                        box.left, box.top, box.right - box.left, box.bottom - box.top, tooltip_element(tooltip));
@@ -77,9 +91,9 @@ void Canvas::marker(Spot at, const Style& style, std::string_view tooltip, doubl
                                 "M0 4.6L4.4-3.2h-8.8z",
                                 "M-1.6-4.4h3.2v2.8h2.8v3.2h-2.8v2.8h-3.2v-2.8h-2.8v-3.2h2.8z"};
   shapes_ += formatted("<path class='marker {}' transform='translate({:.1f} {:.1f}) scale({:g})' d='{}'>{}</path>\n",
-                       style.color, at.x, at.y, scale, outlines.at(static_cast<size_t>(style.shape)),
-                       tooltip_element(tooltip));
-  markers_.push_back({at.x - 4, at.y - 4, at.x + 4, at.y + 4});
+                       style.color + (scale < 1 ? " dense" : ""), at.x, at.y, scale,
+                       outlines.at(static_cast<size_t>(style.shape)), tooltip_element(tooltip));
+  data_.push_back({at.x - 4, at.y - 4, at.x + 4, at.y + 4});
 }
 
 void Canvas::ring(Spot at) {
@@ -93,7 +107,7 @@ bool Canvas::label(const Label& label) {
   const double left = label.at.x - width * static_cast<double>(anchor) / 2;
   const Box box{left, label.at.y - line_height / 2, left + width, label.at.y + line_height / 2};
   if (box.left < 0 || box.top < 0 || box.right > width_ || box.bottom > height_) return false;
-  if (meets_any(box, labels_) || (label.shy && meets_any(box, markers_))) return false;
+  if (meets_any(box, labels_) || (label.shy && meets_any(box, data_))) return false;
   labels_.push_back(box);
 
   std::string content = escaped(label.text);

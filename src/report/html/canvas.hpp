@@ -34,7 +34,7 @@ struct Label {
   Anchor anchor = Anchor::start;
   std::string classes;
   bool exponent = false;  ///< raise what follows a ^
-  bool shy = false;       ///< keep off the markers as well
+  bool shy = false;       ///< keep off the data as well
 };
 
 /// No less than the text takes in any usual sans-serif font. The reader's font cannot be measured from here.
@@ -50,6 +50,8 @@ class Canvas {
 
   void line(std::span<const Spot> spots, std::string_view classes);
   void line(Spot from, Spot to, std::string_view classes);
+  /// A line of data, which shy labels keep off.
+  void trace(std::span<const Spot> spots, std::string_view classes);
   void rectangle(Box box, std::string_view classes, std::string_view tooltip = "");
   void marker(Spot at, const Style& style, std::string_view tooltip = "", double scale = 1);
   void ring(Spot at);
@@ -66,7 +68,7 @@ class Canvas {
   std::string shapes_;
   std::string texts_;
   std::vector<Box> labels_;
-  std::vector<Box> markers_;
+  std::vector<Box> data_;
 };
 
 }  // namespace gpubench::html

@@ -39,8 +39,10 @@ std::string Gallery::html() const {
   if (offered_ > most_) {
     words += formatted(" These are the first {} of {} charts; the table has every case.", most_, count_text(offered_));
   }
-  return formatted("<section>{}{}\n<div class='gallery'>\n{}</div></section>\n", element("h3", {heading_}),
-                   element("p", {words, Tone::faint}), figures_);
+  // A lone chart takes one of the page's two columns, and leaves the other to the next family.
+  const bool lone = offered_ == 1;
+  return formatted("<section class='{}'>{}{}\n{}</section>\n", lone ? "lone" : "wide", element("h3", {heading_}),
+                   element("p", {words, Tone::faint}), lone ? figures_ : two_columns(figures_));
 }
 
 }  // namespace gpubench::html

@@ -26,9 +26,8 @@ Source::Source(const Report& report, Palette& palette) : report(report), palette
 std::string Source::name(const Task& task) const {
   Case asked = task.asked;
   if (asked.variant == "user") asked.variant.clear();
-  const std::string words = asked.kernel.empty() ? "Your kernels " + describe(asked) : describe(asked);
-  return std::string(trimmed(words)) +
-         (task.device && report.machine.gpus.size() > 1 ? formatted(" on GPU {}", *task.device) : "");
+  if (asked.kernel.empty()) asked.kernel = asked.size == 0 ? "Your kernels" : "Your kernels at size";
+  return describe(asked) + (task.device && report.machine.gpus.size() > 1 ? formatted(" on GPU {}", *task.device) : "");
 }
 
 std::string Source::tooltip(const Entry& entry) const {
@@ -47,7 +46,12 @@ std::string Source::tooltip(const Entry& entry) const {
 }
 
 std::vector<Entries> by_rival(const Entries& entries) {
-  return groups_of(entries, [](const Entry& entry) { return rival_of(entry.asked()); });
+  std::vector<Entries> rivals = groups_of(entries, [](const Entry& entry) { return rival_of(entry.asked()); });
+  std::ranges::stable_sort(rivals, std::greater{}, [](const Entries& own) {
+    const auto rate = [](const Entry& entry) { return entry.figures.items_per_s; };
+    return rate(std::ranges::max(own, {}, rate));
+  });
+  return rivals;
 }
 
 std::vector<Entries> by_size(const Entries& entries) {

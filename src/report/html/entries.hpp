@@ -45,6 +45,7 @@ std::vector<Entries> groups_of(const Entries& entries, KeyOf key_of) {
   return groups;
 }
 
+/// Fastest first, so that a chart with room for a few keeps the ones that matter.
 std::vector<Entries> by_rival(const Entries& entries);
 std::vector<Entries> by_size(const Entries& entries);
 

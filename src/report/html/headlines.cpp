@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "core/formatted.hpp"
 #include "core/sampling.hpp"
@@ -31,32 +32,46 @@ std::string feat_of(const Entry& entry, const Rate& rate) {
         formatted("{}{} {}", entry.result->bytes_lower_bound ? "≥" : "", rounded_text(*value), rate.unit()));
   }
   if (entry.figures.peak_fraction) facts.push_back(percent_text(*entry.figures.peak_fraction, 0) + " of peak");
+  if (entry.standing == Entry::best) facts.emplace_back("at its best launch");
   if (entry.result->status == Status::unchecked) facts.emplace_back("unchecked");
   for (const Note note : entry.result->notes) facts.push_back(name_of(note));
   return seconds_text(seconds_of(entry)) + (facts.empty() ? "" : " (" + join(facts, ", ") + ")");
 }
 
-std::string gap_to(const Entry& winner, const Entry& other) {
-  if (is_level(winner, other)) return runner_name(other) + " is level with it";
-  const double ratio = seconds_of(other) / seconds_of(winner);
-  if (!std::isfinite(ratio)) return formatted("{} takes {}", runner_name(other), seconds_text(seconds_of(other)));
-  return ratio < 1.1 ? formatted("{} takes {} longer", runner_name(other), percent_text(ratio - 1, 1))
-                     : formatted("{} takes {} as long", runner_name(other), ratio_text(ratio));
+/// How the next few fare: "cub is level with it; textbook takes 5.82× as long, cpu-simd 71.3× and cpu-scalar 955×".
+Strings gaps_in(const Entries& field) {
+  constexpr size_t most_named = 5;
+  const Entry& winner = field.front();
+  Strings level;
+  Strings behind;
+  for (const Entry& other : std::span(field).first(std::min(most_named, field.size())).subspan(1)) {
+    const double ratio = seconds_of(other) / seconds_of(winner);
+    const std::string gap = std::isfinite(ratio) ? ratio_text(ratio) : seconds_text(seconds_of(other));
+    if (is_level(winner, other)) {
+      level.push_back(runner_name(other));
+    } else if (behind.empty()) {
+      behind.push_back(formatted("{} takes {}{}", runner_name(other), gap, std::isfinite(ratio) ? " as long" : ""));
+    } else {
+      behind.push_back(runner_name(other) + " " + gap);
+    }
+  }
+  Strings clauses;
+  if (!level.empty()) clauses.push_back(listed(level, "and") + (level.size() == 1 ? " is" : " are") + " level with it");
+  if (!behind.empty()) clauses.push_back(listed(behind, "and"));
+  if (field.size() > most_named)
+    clauses.push_back(formatted("the table has {} more", count_text(field.size() - most_named)));
+  return clauses;
 }
 
 Text headline(const std::string& job, Entries field) {
-  constexpr size_t most_named = 4;
   std::ranges::stable_sort(field, {}, seconds_of);
   const Entry& winner = field.front();
-  const std::string feat = feat_of(winner, Rate(field));
-  if (field.size() == 1) return {formatted("{}: {} takes {}.", job, runner_name(winner), feat), Tone::strong};
-  Strings gaps;
-  for (size_t i = 1; i < field.size() && i <= most_named; ++i) gaps.push_back(gap_to(winner, field[i]));
-  const size_t unnamed = field.size() - 1 - gaps.size();
-  if (unnamed > 0) gaps.push_back(count_text(unnamed) + (unnamed == 1 ? " more follows" : " more follow"));
-  return {formatted("{}: {} {} {}; {}.", job, runner_name(winner),
-                    is_level(winner, field[1]) ? "takes" : "is fastest, at", feat, listed(gaps, "and")),
-          Tone::strong};
+  const bool clear = field.size() > 1 && std::none_of(field.begin() + 1, field.end(),
+                                                      [&](const Entry& other) { return is_level(winner, other); });
+  Strings clauses = gaps_in(field);
+  clauses.insert(clauses.begin(), formatted("{}: {} {} {}", job, runner_name(winner),
+                                            clear ? "is fastest, at" : "takes", feat_of(winner, Rate(field))));
+  return {join(clauses, "; ") + ".", Tone::strong};
 }
 
 }  // namespace

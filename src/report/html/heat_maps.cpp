@@ -117,7 +117,7 @@ Chart heat_map(const Source& source, const Entries& sweep) {
   return {title,
           map_legend(sweep),
           canvas.svg(title + ": time by block and grid"),
-          {"Best: " + source.tooltip(best) + "."}};
+          {formatted("The best takes {}.", seconds_text(best.figures.median_s.value_or(0)))}};
 }
 
 }  // namespace

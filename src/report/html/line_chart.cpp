@@ -10,7 +10,7 @@ namespace gpubench::html {
 namespace {
 
 constexpr size_t most_series = 8;
-constexpr double plot_top = 2 * line_height + 4;  // the y axis's title, then the rules' names
+
 constexpr double plot_bottom = 256;
 
 /// Takes out what cannot be drawn, and says so.
@@ -38,12 +38,18 @@ std::vector<double> coordinates(const LineChart& chart, double Point::* coordina
   return values;
 }
 
+bool has_callouts(const LineChart& chart) {
+  return std::ranges::any_of(chart.series, [](const Series& series) {
+    return std::ranges::any_of(series.points, [](const Point& point) { return !point.callout.empty(); });
+  });
+}
+
 /// Returns the plot, which begins where the ticks' text ends.
-Box draw_y_axis(Canvas& canvas, const Axis& axis, const Scale& scale) {
-  const std::vector<double> ticks = scale.ticks(8);
+Box draw_y_axis(Canvas& canvas, const Axis& axis, const Scale& scale, double plot_top) {
+  const std::vector<double> ticks = scale.ticks(9);
   double widest = text_width("1,000");
   for (const double tick : ticks) widest = std::max(widest, text_width(axis.write(tick)));
-  const Box plot{widest + 7, plot_top, chart_width - 14, plot_bottom};
+  const Box plot{widest + 7, plot_top, chart_width - 18, plot_bottom};
   canvas.label({axis.title, {1, line_height / 2 + 1}, Anchor::start, "title"});
   for (const double tick : ticks) {
     canvas.line({plot.left, scale(tick)}, {plot.right, scale(tick)}, "grid");
@@ -56,8 +62,8 @@ void draw_series(Canvas& canvas, const Series& series, const Scale& x, const Sca
   std::vector<Spot> spots;
   for (const Point& point : series.points) spots.push_back({x(point.x), y(point.y)});
   if (series.look == Series::guide) return canvas.line(spots, "guide");
-  if (series.look == Series::line_and_markers) canvas.line(spots, "series " + series.style.color);
-  const double scale = spots.size() > 100 ? 0.5 : spots.size() > 24 ? 0.8 : 1;
+  if (series.look == Series::line_and_markers) canvas.trace(spots, "series " + series.style.color);
+  const double scale = spots.size() > 100 ? 0.5 : spots.size() > 24 ? 0.7 : 1;
   for (size_t i = 0; i < spots.size(); ++i) canvas.marker(spots[i], series.style, series.points[i].tooltip, scale);
 }
 
@@ -75,7 +81,8 @@ bool draw_callout(Canvas& canvas, const std::string& callout, Spot at, const Box
   const std::string text = elided(callout, chart_width / 3);
   return std::ranges::any_of(places, [&](const auto& place) {
     const Spot spot{at.x + place.first.x, at.y + place.first.y};
-    return spot.y + line_height / 2 <= plot.bottom && canvas.label({text, spot, place.second, "", false, true});
+    return spot.y + line_height / 2 <= plot.bottom &&
+           canvas.label({.text = text, .at = spot, .anchor = place.second, .shy = true});
   });
 }
 
@@ -96,8 +103,10 @@ void draw_y_rule(Canvas& canvas, const Rule& rule, const Scale& y, const Box& pl
   canvas.line({plot.left, level}, {plot.right, level}, "rule");
   for (const bool shy : {true, false}) {
     for (const double offset : {10, -10}) {
-      if (canvas.label({rule.name, {plot.left + 4, level + offset}, Anchor::start, "", false, shy})) return;
-      if (canvas.label({rule.name, {plot.right - 4, level + offset}, Anchor::end, "", false, shy})) return;
+      if (level + offset + line_height / 2 > plot.bottom) continue;
+      if (canvas.label({.text = rule.name, .at = {plot.left + 4, level + offset}, .shy = shy})) return;
+      if (canvas.label({.text = rule.name, .at = {plot.right - 4, level + offset}, .anchor = Anchor::end, .shy = shy}))
+        return;
     }
   }
 }
@@ -110,16 +119,20 @@ Chart drawn(LineChart chart) {
   heights.insert(heights.end(), chart.y_reach.begin(), chart.y_reach.end());
   if (chart.y_rule) heights.push_back(chart.y_rule->value);
 
+  // Above the plot go the y axis's title, then the rules' names.
+  const double plot_top = (chart.x_rules.empty() ? 1 : 2) * line_height + 8;
   Canvas canvas(plot_bottom + x_axis_height);
-  const Scale y(chart.y.spacing, heights, plot_bottom, plot_top);
-  const Box plot = draw_y_axis(canvas, chart.y, y);
+  Scale y(chart.y.spacing, heights, plot_bottom, plot_top);
+  if (has_callouts(chart)) y.lower(0.1);  // the best of a sweep is its lowest point, and is named beneath
+  const Box plot = draw_y_axis(canvas, chart.y, y, plot_top);
   const Scale x(chart.x.spacing, coordinates(chart, &Point::x), plot.left, plot.right);
   draw_x_axis(canvas, chart.x, x, plot);
   draw_x_rules(canvas, chart.x_rules, x, plot);
 
   Chart result{.title = chart.title, .notes = chart.notes};
+  // Where lines coincide, the first shows.
+  std::for_each(chart.series.rbegin(), chart.series.rend(), [&](const Series& s) { draw_series(canvas, s, x, y); });
   for (const Series& series : chart.series) {
-    draw_series(canvas, series, x, y);
     result.legend.push_back(series.look == Series::guide ? swatch_key("guide", series.name)
                                                          : marker_key(series.style, series.name));
   }

@@ -11,11 +11,22 @@ namespace gpubench::html {
 namespace {
 
 std::string classed(std::string_view tag, const Text& text, Align align) {
-  constexpr std::array tones{"", "strong", "faint", "good", "warning", "bad"};
-  Strings classes{tones.at(static_cast<size_t>(text.tone)), align == Align::right ? "right" : ""};
+  Strings classes{class_of(text.tone), align == Align::right ? "right" : ""};
   std::erase(classes, "");
   const std::string attribute = classes.empty() ? "" : " class='" + join(classes, " ") + "'";
   return formatted("<{0}{1}>{2}</{0}>", tag, attribute, escaped(trimmed(text.text)));
+}
+
+/// A terminal's bar is made of block characters, which show seams in a browser. This draws it as one box.
+std::string cell_html(const Text& cell, Align align) {
+  constexpr std::array<std::string_view, 8> blocks{"▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+  ptrdiff_t eighths = 0;
+  for (std::string_view rest = cell.text; !rest.empty(); rest.remove_prefix(blocks[0].size())) {
+    const auto* block = std::ranges::find(blocks, rest.substr(0, blocks[0].size()));
+    if (block == blocks.end()) return classed("td", cell, align);
+    eighths += block - blocks.begin() + 1;
+  }
+  return eighths == 0 ? "<td></td>" : formatted("<td><div class='meter' style='width:{}px'></div></td>", eighths);
 }
 
 }  // namespace
@@ -34,7 +45,15 @@ std::string escaped(std::string_view text) {
   return out;
 }
 
+const char* class_of(Tone tone) {
+  return std::array{"", "strong", "faint", "good", "warning", "bad"}.at(static_cast<size_t>(tone));
+}
+
 std::string element(std::string_view tag, const Text& text) { return classed(tag, text, Align::left); }
+
+std::string two_columns(const std::string& markup) {
+  return markup.empty() ? "" : "<div class='columns'>\n" + markup + "</div>\n";
+}
 
 std::string table_html(const Table& table) {
   const bool headed = std::ranges::any_of(table.columns, [](const Column& column) { return !column.heading.empty(); });
@@ -49,7 +68,7 @@ std::string table_html(const Table& table) {
   out += "<tbody>\n";
   for (const std::vector<Text>& row : table.rows) {
     out += "<tr>";
-    for (size_t i = 0; i < row.size(); ++i) out += classed("td", row[i], table.columns.at(i).align);
+    for (size_t i = 0; i < row.size(); ++i) out += cell_html(row[i], table.columns.at(i).align);
     out += "</tr>\n";
   }
   return out + "</tbody></table></div></div>\n";

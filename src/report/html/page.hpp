@@ -8,6 +8,9 @@
 
 namespace gpubench::html {
 
+/// The width to lay tables out for, in characters: what a printed page holds.
+constexpr size_t table_columns = 140;
+
 /// A whole file around this markup. It loads nothing and runs nothing.
 std::string page_html(std::string_view title, std::string_view body);
 

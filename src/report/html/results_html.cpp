@@ -14,7 +14,6 @@ namespace gpubench::html {
 namespace {
 
 constexpr size_t most_charted_reports = 32;
-constexpr size_t table_columns = 140;  // what a printed page holds
 
 /// "sum on NVIDIA H100 80GB HBM3".
 std::string title_of(const Report& report) {
@@ -38,16 +37,12 @@ std::string command_of(const Report& report) {
   return report.command.empty() ? "" : "gpubench " + shell_command(report.command);
 }
 
-std::string side_by_side(const std::string& tables) {
-  return tables.empty() ? "" : "<div class='gallery'>\n" + tables + "</div>\n";
-}
-
 std::string charts_of(const Source& source) {
   std::string out;
-  for (const auto family : {ladder_charts, size_charts, pi_error_charts, launch_charts, heat_maps, spread_charts}) {
+  for (const auto family : {size_charts, pi_error_charts, launch_charts, heat_maps, ladder_charts, spread_charts}) {
     out += family(source).html();
   }
-  return out;
+  return two_columns(out);
 }
 
 std::string article_of(const Report& report, Palette& palette, bool charted) {
@@ -63,9 +58,9 @@ std::string article_of(const Report& report, Palette& palette, bool charted) {
   const std::string command = command_of(report);
 
   std::string out = header_html(title_of(report), results_heading(report));
-  out += findings_html(findings) + side_by_side(summary);
+  out += findings_html(findings) + summary;
   if (charted) out += charts_of(source);
-  out += section_html("Machine", side_by_side(document_html(machine_page(report.tool, report.machine))));
+  out += section_html("Machine", two_columns(document_html(machine_page(report.tool, report.machine))));
   out += section_html("To measure it again", command.empty() ? "" : element("pre", {command}));
   return out + section_html("Every case", tables + lines_html(notes));
 }

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/formatted.hpp"
+#include "report/html/markup.hpp"
 
 namespace gpubench::html {
 namespace {
 
 constexpr double row_height = 22;
-constexpr double widest_name = 0.42 * chart_width;
-constexpr double widest_figure = 0.3 * chart_width;
+constexpr double widest_name = 0.48 * chart_width;
+constexpr double widest_figure = 0.34 * chart_width;
 
 struct Layout {
   Box plot;
@@ -37,6 +38,16 @@ Layout layout_of(const RowChart& chart) {
   }
   layout.plot = {layout.stacked ? 14 : names + 8, top, chart_width - std::min(figures, widest_figure) - 8, bottom + 2};
   return layout;
+}
+
+void draw_words(Canvas& canvas, const RowChart& chart, const Layout& layout, size_t row) {
+  const Strip& strip = chart.strips[row];
+  const double y = layout.levels[row];
+  const double name_y = layout.stacked ? y - line_height - 0.5 : y;
+  if (opens_group(chart, row)) canvas.label({strip.group, {1, name_y - row_height + 2}, Anchor::start, "faint group"});
+  canvas.label({elided(strip.name, chart_width - 2), {1, name_y}});
+  canvas.label(
+      {elided(strip.figure.text, widest_figure), {chart_width - 1, y}, Anchor::end, class_of(strip.figure.tone)});
 }
 
 void draw_marks(Canvas& canvas, const Strip& strip, const Scale& x, double y) {
@@ -72,24 +83,21 @@ Chart drawn(const RowChart& chart) {
   std::vector<double> values = reach_of(chart.strips);
   values.insert(values.end(), chart.reach.begin(), chart.reach.end());
   if (chart.rule) values.push_back(chart.rule->value);
+  if (chart.band) values.insert(values.end(), {chart.band->low, chart.band->high});
   const Scale x(chart.axis.spacing, values, layout.plot.left, layout.plot.right);
 
   Canvas canvas(layout.plot.bottom + x_axis_height);
+  if (chart.band && x.holds(chart.band->low) && x.holds(chart.band->high)) {
+    canvas.rectangle({x(chart.band->low), layout.plot.top, x(chart.band->high), layout.plot.bottom}, "band");
+  }
   draw_x_axis(canvas, chart.axis, x, layout.plot);
   if (chart.rule) draw_x_rules(canvas, {&*chart.rule, 1}, x, layout.plot);
   for (size_t row = 0; row < chart.strips.size(); ++row) {
     const Strip& strip = chart.strips[row];
     const double y = layout.levels[row];
-    const double name_y = layout.stacked ? y - line_height - 0.5 : y;
-    if (opens_group(chart, row))
-      canvas.label({strip.group, {1, name_y - row_height + 2}, Anchor::start, "faint group"});
-    canvas.label({elided(strip.name, chart_width - 2), {1, name_y}});
-    canvas.label({elided(strip.figure.text, widest_figure),
-                  {chart_width - 1, y},
-                  Anchor::end,
-                  strip.figure.tone == Tone::bad     ? "bad"
-                  : strip.figure.tone == Tone::faint ? "faint"
-                                                     : ""});
+    // A lone dot needs a line to lead the eye from its name.
+    if (strip.value && !strip.whisker) canvas.line({layout.plot.left, y}, {layout.plot.right, y}, "leader");
+    draw_words(canvas, chart, layout, row);
     draw_marks(canvas, strip, x, y);
   }
   return {chart.title, chart.legend, canvas.svg(chart.title + ": " + chart.axis.title), chart.notes};

@@ -29,8 +29,9 @@ struct RowChart {
   std::string title;
   Axis axis;
   std::vector<Strip> strips;
-  std::optional<Rule> rule;   ///< the axis reaches out to it
-  std::vector<double> reach;  ///< more values that the axis must hold, so that charts can share one
+  std::optional<Rule> rule;      ///< the axis reaches out to it
+  std::optional<Interval> band;  ///< shaded behind the rows
+  std::vector<double> reach;     ///< more values that the axis must hold, so that charts can share one
   std::vector<Key> legend;
   Strings notes;
 };

@@ -86,8 +86,8 @@ std::vector<double> Scale::ticks(int most) const {
   std::vector<double> values = power_ticks(base, static_cast<int>(std::ceil(powers / most)), std::array{1.0});
   if (base == 10 && 2 * powers <= most) values = power_ticks(base, 1, std::array{1.0, 3.0});
   if (base == 10 && 3 * powers <= most) values = power_ticks(base, 1, std::array{1.0, 2.0, 5.0});
-  const bool narrow = high_ - low_ < std::log(8.0);
-  return narrow && values.size() < 4 ? even_ticks(std::exp(low_), std::exp(high_), most) : values;
+  const bool narrow = high_ - low_ < std::log(values.size() < 3 ? 10.0 : 4.0);
+  return narrow ? even_ticks(std::exp(low_), std::exp(high_), most) : values;
 }
 
 }  // namespace gpubench::html

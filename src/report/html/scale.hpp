@@ -22,6 +22,9 @@ class Scale {
   /// Spans the drawable values, with a margin. The least lies toward `from`.
   Scale(Spacing spacing, std::span<const double> values, double from, double to);
 
+  /// Reaches further down, by this share of its span.
+  void lower(double share) { low_ -= share * (high_ - low_); }
+
   [[nodiscard]] double operator()(double value) const;
   [[nodiscard]] bool holds(double value) const;
 

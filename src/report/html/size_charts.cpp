@@ -97,7 +97,7 @@ Chart pi_error_chart(const Source& source, const Panel& panel) {
     const Result& result = *at_one_size.front().result;
     exact.points.push_back({static_cast<double>(result.asked.size), distance_from_pi(result.answer.expected)});
   }
-  chart.series.insert(chart.series.begin(), std::move(exact));
+  chart.series.push_back(std::move(exact));
   return drawn(std::move(chart));
 }
 

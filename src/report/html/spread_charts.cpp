@@ -9,7 +9,8 @@
 namespace gpubench::html {
 namespace {
 
-constexpr size_t most_spreads = 40;
+constexpr size_t most_spreads = 80;
+constexpr size_t noisiest_shown = 40;  // where there are more than that
 
 double quantile(const std::vector<double>& sorted, double share) {
   const double rank = share * static_cast<double>(sorted.size() - 1);
@@ -38,11 +39,15 @@ Gallery spread_charts(const Source& source) {
   // One sample has no spread, and a median of 0 gives it no scale. Neither has a noise figure.
   Entries entries = source.timed;
   std::erase_if(entries, [](const Entry& entry) { return !entry.figures.noise; });
-  std::string words = "The box holds the middle half of a case's samples, and the line all of them.";
+  std::string words =
+      "The box holds the middle half of a case's samples, and the line all. Past 1%, the axis is logarithmic.";
+  if (const size_t lost = source.timed.size() - entries.size(); lost > 0) {
+    words += formatted(" Not drawn: {} with one sample or a time of 0.", counted(lost, "case"));
+  }
   if (entries.size() > most_spreads) {
-    words += formatted(" These are the {} noisiest of {} cases.", most_spreads, count_text(entries.size()));
+    words += formatted(" These are the {} noisiest of {} cases.", noisiest_shown, count_text(entries.size()));
     std::ranges::stable_sort(entries, std::greater{}, [](const Entry& entry) { return entry.figures.noise; });
-    entries.resize(most_spreads);
+    entries.resize(noisiest_shown);
   }
 
   std::vector<Case> cases;

@@ -18,7 +18,7 @@ std::string_view style_sheet() {
 body { max-width: 1080px; margin: 0 auto; padding: 28px 24px 48px; background: var(--page); color: var(--ink);
   font: 15px/1.5 "Helvetica Neue", Helvetica, Arial, "Liberation Sans", sans-serif; overflow-wrap: anywhere; }
 h1, h2 { margin: 0 0 4px; font-size: 26px; line-height: 1.25; }
-h3 { margin: 32px 0 4px; font-size: 18px; }
+h3 { margin: 24px 0 4px; font-size: 18px; }
 h4, figcaption { margin: 0 0 4px; font-size: 15px; font-weight: 600; }
 p { margin: 0 0 8px; }
 ul { margin: 0; padding: 0; list-style: none; }
@@ -46,14 +46,16 @@ th, td { padding: 3px 18px 3px 0; border-bottom: 1px solid var(--grid); text-ali
 th { border-color: var(--axis); color: var(--faint); font-weight: 600; }
 th:last-child, td:last-child { padding-right: 0; }
 tbody tr:hover { background: var(--panel); }
+.meter { height: .7em; background: var(--axis); print-color-adjust: exact; }
 .right { text-align: right; }
-.facts table { width: 100%; }
+.columns .facts table { width: 100%; }
 .facts td { white-space: normal; vertical-align: top; }
 .facts td:first-child { overflow-wrap: normal; }
 .table ~ ul { font-size: 13.5px; }
 
-.gallery { display: grid; grid-template-columns: 1fr 1fr; gap: 8px 44px; align-items: start; }
-figure { min-width: 0; margin: 12px 0 0; }
+.columns { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 44px; align-items: start; }
+.wide { grid-column: 1 / -1; }
+figure { min-width: 0; margin: 12px 0 8px; }
 figure > svg { display: block; width: 100%; }
 figure p { margin: 4px 0 0; font-size: 13px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 12px; margin-bottom: 6px; font-size: 13px; }
@@ -70,10 +72,13 @@ polyline { fill: none; stroke-linejoin: round; }
 .axis { stroke: var(--axis); }
 .rule { stroke: var(--faint); stroke-width: .9; stroke-dasharray: 4 3; pointer-events: none; }
 .series { stroke: currentColor; stroke-width: 1.6; }
+.leader { stroke: var(--axis); stroke-width: .8; stroke-dasharray: 1 3; }
+.band { fill: var(--axis); opacity: .18; }
 .guide { stroke: var(--axis); stroke-width: 6; opacity: .4; }
 rect.guide { fill: var(--axis); stroke: none; }
 .whisker { stroke: currentColor; stroke-width: 1.2; }
 .marker { fill: currentColor; stroke: var(--page); stroke-width: .6; }
+.dense { stroke: none; }
 .marker:hover { stroke: var(--ink); stroke-width: 1.5; }
 .bar { fill: currentColor; }
 .box { fill: currentColor; opacity: .35; }
@@ -82,7 +87,7 @@ rect.guide { fill: var(--axis); stroke: none; }
 .ring, .best, .tied { fill: none; stroke: var(--ink); stroke-width: 1.2; pointer-events: none; }
 .best { stroke: #000; stroke-width: 2.4; }
 .tied { stroke: #000; stroke-dasharray: 2 2; }
-rect.cell { fill: var(--shade); shape-rendering: crispEdges; }
+rect.cell { fill: var(--shade); stroke: var(--shade); stroke-width: .3; }
 text.cell { fill: #111; stroke: none; }
 text.h4, text.h5, text.h6 { fill: #fff; }
 text.untimed { fill: var(--ink); }
@@ -92,7 +97,7 @@ text.untimed { fill: var(--ink); }
 @media screen and (max-width: 760px) {
   body { padding: 16px 12px 32px; }
   h1, h2 { font-size: 21px; }
-  .gallery { grid-template-columns: minmax(0, 520px); }
+  .columns { grid-template-columns: minmax(0, 520px); }
 }
 @page { margin: 14mm; }
 @media print {
@@ -102,8 +107,8 @@ text.untimed { fill: var(--ink); }
   table, .legend, figure p, .table ~ ul { font-size: 7.5pt; }
   th, td { padding: 1px 9px 1px 0; white-space: normal; }
   .scroll { overflow: visible; }
-  .gallery { column-gap: 20px; }
-  figure, tr, .facts { break-inside: avoid; }
+  .columns { column-gap: 20px; }
+  figure, tr, .facts, .lone { break-inside: avoid; }
   h2, h3, h4, h3 + p { break-after: avoid; }
 }
 )";
