@@ -9,6 +9,7 @@
 #include "core/formatted.hpp"
 #include "core/numbers.hpp"
 #include "report/compare_page.hpp"
+#include "report/html/compare_html.hpp"
 #include "report/read_foreign.hpp"
 #include "report/write_verdicts.hpp"
 
@@ -88,6 +89,7 @@ int compare_sides(const Arguments& arguments, Environment& /*environment*/) {
   outputs.write({.page = [&](size_t width) { return compare_page(comparison, width); },
                  .json = [&] { return compare_json(comparison); },
                  .csv = [&] { return compare_csv(comparison); },
+                 .html = [&] { return html::compare_html(comparison); },
                  .markdown = [&] { return compare_comment(comparison); }});
   if (arguments.has("--fail-slower") && comparison.regressed()) {
     if (outputs.shows_page()) return exit_code::bad_result;

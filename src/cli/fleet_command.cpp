@@ -11,6 +11,7 @@
 #include "core/limits.hpp"
 #include "core/numbers.hpp"
 #include "report/fleet_page.hpp"
+#include "report/html/fleet_html.hpp"
 #include "report/write_verdicts.hpp"
 
 namespace gpubench::cli {
@@ -84,6 +85,7 @@ int survey_fleet(const Arguments& arguments, Environment& /*environment*/) {
   outputs.write({.page = [&](size_t width) { return only_names ? Document{} : fleet_page(fleet, width); },
                  .json = [&] { return fleet_json(fleet); },
                  .csv = [&] { return fleet_csv(fleet); },
+                 .html = [&] { return html::fleet_html(fleet); },
                  .markdown = [&] { return fleet_page(fleet, SIZE_MAX); }});
   if (only_names) print_bad_hosts(fleet);
   if (fleet.faults.empty()) return exit_code::fine;

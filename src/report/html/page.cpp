@@ -33,15 +33,18 @@ std::string section_html(const std::string& heading, const std::string& markup) 
   return markup.empty() ? "" : formatted("<section>{}\n{}</section>\n", element("h3", {heading}), markup);
 }
 
+std::string command_text(const Report& report) {
+  return report.command.empty() ? "" : "gpubench " + shell_command(report.command);
+}
+
 std::string findings_html(const Lines& lines) {
   constexpr ptrdiff_t most_shown = 8;
   std::string out;
-  for (const Tone tone : {Tone::bad, Tone::warning, Tone::good, Tone::strong, Tone::plain, Tone::faint}) {
-    Lines alike;
-    std::ranges::copy_if(lines, std::back_inserter(alike), [&](const Text& line) { return line.tone == tone; });
-    const auto fold = std::ssize(alike) > most_shown + 2 ? alike.begin() + most_shown : alike.end();
-    out += lines_html({alike.begin(), fold});
-    if (const Lines folded(fold, alike.end()); !folded.empty()) {
+  for (auto first = lines.begin(), last = first; first != lines.end(); first = last) {
+    last = std::find_if(first, lines.end(), [&](const Text& line) { return line.tone != first->tone; });
+    const auto fold = last - first > most_shown + 2 ? first + most_shown : last;
+    out += lines_html({first, fold});
+    if (const Lines folded(fold, last); !folded.empty()) {
       out +=
           formatted("<details><summary>{} more</summary>{}</details>\n", count_text(folded.size()), lines_html(folded));
     }

@@ -4,12 +4,10 @@
 #include <string>
 #include <string_view>
 
+#include "core/report.hpp"
 #include "report/document.hpp"
 
 namespace gpubench::html {
-
-/// The width to lay tables out for, in characters: what a printed page holds.
-constexpr size_t table_columns = 140;
 
 /// A whole file around this markup. It loads nothing and runs nothing.
 std::string page_html(std::string_view title, std::string_view body);
@@ -19,8 +17,11 @@ std::string header_html(const std::string& title, const Lines& lines);
 /// Nothing, where there is no markup to put under the heading.
 std::string section_html(const std::string& heading, const std::string& markup);
 
-/// Bad news first. A long run of one tone folds away after its first few lines.
+/// A long run of one tone folds away after its first few lines.
 std::string findings_html(const Lines& lines);
+
+/// What to type to measure the report again, or nothing if it does not say.
+std::string command_text(const Report& report);
 
 std::string_view style_sheet();
 

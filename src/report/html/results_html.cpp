@@ -14,6 +14,7 @@ namespace gpubench::html {
 namespace {
 
 constexpr size_t most_charted_reports = 32;
+constexpr size_t table_columns = 140;  // the characters that a printed page holds
 
 /// "sum on NVIDIA H100 80GB HBM3".
 std::string title_of(const Report& report) {
@@ -33,10 +34,6 @@ std::string title_of(const Report& report) {
   return what + " on " + (devices.empty() ? report.machine.cpu.name.value_or(report.label) : listed(devices, "and"));
 }
 
-std::string command_of(const Report& report) {
-  return report.command.empty() ? "" : "gpubench " + shell_command(report.command);
-}
-
 std::string charts_of(const Source& source) {
   std::string out;
   for (const auto family : {size_charts, pi_error_charts, launch_charts, heat_maps, ladder_charts, spread_charts}) {
@@ -50,12 +47,15 @@ std::string article_of(const Report& report, Palette& palette, bool charted) {
   Lines findings = headlines(source);
   Lines notes;  // these explain the tables' letters, and so go under them
   for (const Text& line : results_footer(report)) (line.tone == Tone::faint ? notes : findings).push_back(line);
+  std::ranges::stable_sort(findings, {}, [](const Text& line) {
+    return line.tone == Tone::bad ? 0 : line.tone == Tone::warning ? 1 : 2;
+  });
 
   std::string summary;
   for (const Table& table : suite_summary(report)) summary += table_html(table);
   std::string tables;
   for (const Table& table : results_tables(report, table_columns)) tables += table_html(table);
-  const std::string command = command_of(report);
+  const std::string command = command_text(report);
 
   std::string out = header_html(title_of(report), results_heading(report));
   out += findings_html(findings) + summary;
@@ -74,7 +74,7 @@ std::string contents_of(std::span<const Report> reports, const std::string& titl
     for (const Text& line : failure_lines(report)) findings.push_back({report.label + ": " + line.text, line.tone});
     links +=
         formatted("<li><a href='#report-{}'>{}</a> {}</li>\n", i + 1, escaped(report.label + ": " + title_of(report)),
-                  element("span", {command_of(report), Tone::faint}));
+                  element("span", {command_text(report), Tone::faint}));
   }
   if (reports.size() > most_charted_reports) {
     findings.push_back({formatted("Only the first {} reports have charts.", most_charted_reports)});

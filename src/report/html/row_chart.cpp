@@ -9,7 +9,7 @@ namespace gpubench::html {
 namespace {
 
 constexpr double row_height = 22;
-constexpr double widest_name = 0.48 * chart_width;
+constexpr double narrowest_plot = 0.27 * chart_width;
 constexpr double widest_figure = 0.34 * chart_width;
 
 struct Layout {
@@ -29,14 +29,15 @@ Layout layout_of(const RowChart& chart) {
     names = std::max(names, text_width(strip.name));
     figures = std::max(figures, text_width(strip.figure.text));
   }
-  Layout layout{.stacked = names > widest_name};
+  const double right = chart_width - std::min(figures, widest_figure) - 8;
+  Layout layout{.stacked = right - names - 8 < narrowest_plot};
   const double top = chart.rule ? line_height + 4 : 2;
   double bottom = top;
   for (size_t row = 0; row < chart.strips.size(); ++row) {
     bottom += row_height + (opens_group(chart, row) ? row_height : 0) + (layout.stacked ? line_height - 2 : 0);
     layout.levels.push_back(bottom - row_height / 2);
   }
-  layout.plot = {layout.stacked ? 14 : names + 8, top, chart_width - std::min(figures, widest_figure) - 8, bottom + 2};
+  layout.plot = {layout.stacked ? 14 : names + 8, top, right, bottom + 2};
   return layout;
 }
 
@@ -44,7 +45,9 @@ void draw_words(Canvas& canvas, const RowChart& chart, const Layout& layout, siz
   const Strip& strip = chart.strips[row];
   const double y = layout.levels[row];
   const double name_y = layout.stacked ? y - line_height - 0.5 : y;
-  if (opens_group(chart, row)) canvas.label({strip.group, {1, name_y - row_height + 2}, Anchor::start, "faint group"});
+  if (opens_group(chart, row)) {
+    canvas.label({elided(strip.group, chart_width - 2), {1, name_y - row_height + 2}, Anchor::start, "faint group"});
+  }
   canvas.label({elided(strip.name, chart_width - 2), {1, name_y}});
   canvas.label(
       {elided(strip.figure.text, widest_figure), {chart_width - 1, y}, Anchor::end, class_of(strip.figure.tone)});

@@ -61,7 +61,7 @@ figure p { margin: 4px 0 0; font-size: 13px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 12px; margin-bottom: 6px; font-size: 13px; }
 .legend svg { width: 12px; height: 12px; margin-right: 4px; vertical-align: -1px; }
 .c0 { color: var(--c0); } .c1 { color: var(--c1); } .c2 { color: var(--c2); } .c3 { color: var(--c3); }
-.c4 { color: var(--c4); } .c5 { color: var(--c5); } .c6 { color: var(--c6); } .neutral { color: var(--axis); }
+.c4 { color: var(--c4); } .c5 { color: var(--c5); } .c6 { color: var(--c6); } .neutral { color: var(--faint); }
 text { font-size: 12px; fill: currentColor; stroke: var(--page); stroke-width: 3px; stroke-linejoin: round;
   paint-order: stroke; pointer-events: none; text-rendering: geometricPrecision; }
 text.bad { font-weight: 400; }

@@ -1,0 +1,130 @@
+#include "report/html/fleet_html.hpp"
+
+#include <algorithm>
+
+#include "core/formatted.hpp"
+#include "core/units.hpp"
+#include "report/fleet_page.hpp"
+#include "report/html/line_chart.hpp"
+#include "report/html/markup.hpp"
+#include "report/html/page.hpp"
+#include "report/html/row_chart.hpp"
+
+namespace gpubench::html {
+namespace {
+
+using Devices = std::vector<const FleetDevice*>;
+
+constexpr size_t most_device_rows = 40;
+constexpr size_t slowest_shown = 12;  // where there are more than that
+
+Style device_style(bool slow) { return slow ? Style{"bad", Shape::cross} : Style{}; }
+const char* device_standing(bool slow) { return slow ? "slow in a case or more" : "not slow"; }
+
+Axis peer_axis() { return {"time ÷ the peers' median", Spacing::log10, ratio_tick}; }
+
+/// From its best case to its worst.
+Interval ratios_of(const FleetDevice& device) {
+  Interval range{device.ratio.value_or(1), device.ratio.value_or(1)};
+  for (const DeviceTime& time : device.times) {
+    if (time.ratio) range = {std::min(range.low, *time.ratio), std::max(range.high, *time.ratio)};
+  }
+  return range;
+}
+
+std::string device_tooltip(const FleetDevice& device) {
+  const Interval range = ratios_of(device);
+  return formatted("{}: {} its peers' time, with cases from {} to {}{}", device_text(device),
+                   ratio_text(device.ratio.value_or(1)), ratio_text(range.low), ratio_text(range.high),
+                   device.causes.empty() ? "" : "; " + join(device.causes, "; "));
+}
+
+RowChart device_rows(const std::string& title, std::span<const FleetDevice* const> devices, double tolerance) {
+  RowChart chart{.title = title,
+                 .axis = peer_axis(),
+                 .rule = Rule{1, "peers"},
+                 .band = Interval{1 / (1 + tolerance), 1 + tolerance},
+                 .legend = {marker_key(device_style(false), device_standing(false)),
+                            marker_key(device_style(true), device_standing(true))}};
+  for (const FleetDevice* device : devices) {
+    chart.strips.push_back({.name = device_text(*device),
+                            .figure = {ratio_text(device->ratio.value_or(1)), device->slow ? Tone::bad : Tone::plain},
+                            .style = device_style(device->slow),
+                            .tooltip = device_tooltip(*device),
+                            .value = device->ratio,
+                            .whisker = ratios_of(*device)});
+  }
+  return chart;
+}
+
+/// A point for each device, for a group too large to give each a row.
+Chart device_cloud(const std::string& title, const Devices& devices, double tolerance) {
+  LineChart chart{.title = title,
+                  .x = {"devices, by host", Spacing::binary},
+                  .y = peer_axis(),
+                  .y_rule = Rule{1 + tolerance, formatted("tolerance {:g}%", 100 * tolerance)},
+                  .y_reach = {1 / (1 + tolerance)}};
+  for (const bool slow : {true, false}) {
+    Series series{.name = device_standing(slow), .style = device_style(slow), .look = Series::markers};
+    for (size_t i = 0; i < devices.size(); ++i) {
+      const FleetDevice& device = *devices[i];
+      if (device.slow != slow) continue;
+      series.points.push_back({static_cast<double>(i + 1), device.ratio.value_or(1), device_tooltip(device)});
+    }
+    if (series.points.size() <= slowest_shown && slow) {
+      for (Point& point : series.points) point.callout = device_text(*devices[static_cast<size_t>(point.x) - 1]);
+    }
+    chart.series.push_back(std::move(series));
+  }
+  return drawn(std::move(chart));
+}
+
+void add_group(Gallery& gallery, const PeerGroup& group, double tolerance) {
+  Devices devices;
+  for (const FleetDevice& device : group.devices) {
+    if (device.ratio) devices.push_back(&device);
+  }
+  if (devices.size() <= most_device_rows) return add_in_parts(gallery, device_rows(group.model, devices, tolerance));
+  gallery.add([&] { return device_cloud(group.model + ": all " + count_text(devices.size()), devices, tolerance); });
+  std::ranges::stable_sort(devices, std::greater{}, [](const FleetDevice* d) { return std::pair(d->slow, d->ratio); });
+  const std::string title = formatted("{}: the slowest {}", group.model, slowest_shown);
+  add_in_parts(gallery, device_rows(title, std::span(devices).first(slowest_shown), tolerance));
+}
+
+/// The outcome, a line for each fault with wrong answers first, and the remarks.
+Lines fleet_findings(const Fleet& fleet) {
+  std::vector<Fault> faults = fleet.faults;
+  std::ranges::stable_sort(faults, {}, &Fault::kind);
+  Lines lines{fleet_outcome(fleet)};
+  for (const Fault& fault : faults) {
+    std::string who = fault.host.value_or("A file");
+    if (!fault.cases.empty()) who += fault.device ? formatted(" GPU {}", *fault.device) : " CPU";
+    const char* lead = fault.kind == FaultKind::slow ? "; likely cause: " : ": ";
+    lines.push_back({formatted("{}: {}{}{}.", who, name_of(fault.kind),
+                               fault.cases.empty() ? "" : " in " + counted(fault.cases.size(), "case"),
+                               fault.detail.empty() ? "" : lead + fault.detail),
+                     Tone::bad});
+  }
+  for (const std::string& remark : fleet.remarks) lines.push_back({remark, Tone::warning});
+  return lines;
+}
+
+}  // namespace
+
+std::string fleet_html(const Fleet& fleet) {
+  Gallery gallery("Each device against its peers",
+                  formatted("A marker is the geometric mean of a device's cases, and a line runs from its best case to "
+                            "its worst. The band is the tolerance, {:g}%. A device with no peers is not drawn.",
+                            100 * fleet.tolerance));
+  for (const bool on_gpu : {true, false}) {
+    for (const PeerGroup& group : fleet.groups) {
+      if (group.on_gpu == on_gpu) add_group(gallery, group, fleet.tolerance);
+    }
+  }
+  const std::string title = "A fleet of " + counted(fleet.hosts.size(), "host");
+  std::string body = header_html(title, {}) + findings_html(fleet_findings(fleet)) + two_columns(gallery.html());
+  body += section_html("In full", document_html(fleet_page(fleet, SIZE_MAX)));
+  return page_html(title, body);
+}
+
+}  // namespace gpubench::html
