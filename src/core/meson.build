@@ -4,7 +4,6 @@ core_sources = files(
   'figures.cpp',
   'findings.cpp',
   'fleet.cpp',
-  'formatted.cpp',
   'host_names.cpp',
   'numbers.cpp',
   'peers.cpp',
@@ -22,4 +21,9 @@ core_sources = files(
 unit_test_sources += files(
   'comparison_test.cpp',
   'numbers_test.cpp',
+  'runner_test.cpp',
+  'statistics_test.cpp',
 )
+
+# By itself, because it alone is compiled with FMT_HEADER_ONLY.
+formatted_library = static_library('formatted', 'formatted.cpp', include_directories: '..', dependencies: fmt)

@@ -22,3 +22,4 @@ report_sources = files(
   'write_verdicts.cpp',
 )
 subdir('html')
+unit_test_sources += files('round_trip_test.cpp')
