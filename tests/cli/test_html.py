@@ -149,6 +149,13 @@ def test_what_is_left_out_is_counted(show):
     assert len(page.rows) == 130
 
 
+def test_the_parts_of_a_long_chart_share_one_scale(show):
+    page = show(report([result(size=size) for size in range(1, 20)]
+                       + [result(size=size, samples=[1, 2, 9]) for size in range(10**9, 10**9 + 11)]))
+    assert len({marker.place[0] for part in (1, 2)
+                for marker in page.chart(f"sum tuned i32: samples ({part} of 2)").classed("marker")}) == 1
+
+
 def test_hostile_text_stays_text(show):
     page = show(hostile_report(), hostile_report())
     assert not page.all("script", "img") and "\x1b" not in page.source

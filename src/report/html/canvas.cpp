@@ -46,7 +46,7 @@ double text_width(std::string_view text) {
 }
 
 std::string elided(std::string_view text, double width) {
-  const std::string whole = printable(text);
+  std::string whole = printable(text);
   if (text_width(whole) <= width) return whole;
   const double half = (width - text_width("…")) / 2 / font_size;
   size_t head = 0;

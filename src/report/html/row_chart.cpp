@@ -22,10 +22,10 @@ bool opens_group(const RowChart& chart, size_t row) {
   return chart.strips[row].group != (row == 0 ? "" : chart.strips[row - 1].group);
 }
 
-Layout layout_of(const RowChart& chart) {
+Layout layout_of(const RowChart& chart, std::span<const Strip> all) {
   double names = 0;
   double figures = 0;
-  for (const Strip& strip : chart.strips) {
+  for (const Strip& strip : all) {
     names = std::max(names, text_width(strip.name));
     figures = std::max(figures, text_width(strip.figure.text));
   }
@@ -68,8 +68,6 @@ void draw_marks(Canvas& canvas, const Strip& strip, const Scale& x, double y) {
   canvas.rectangle({0, y - row_height / 2, chart_width, y + row_height / 2}, "hover", strip.tooltip);
 }
 
-}  // namespace
-
 std::vector<double> reach_of(std::span<const Strip> strips) {
   std::vector<double> values;
   for (const Strip& strip : strips) {
@@ -81,9 +79,10 @@ std::vector<double> reach_of(std::span<const Strip> strips) {
   return values;
 }
 
-Chart drawn(const RowChart& chart) {
-  const Layout layout = layout_of(chart);
-  std::vector<double> values = reach_of(chart.strips);
+/// The axis and the margins suit all the rows, of which the chart may hold only some.
+Chart drawn_among(const RowChart& chart, std::span<const Strip> all) {
+  const Layout layout = layout_of(chart, all);
+  std::vector<double> values = reach_of(all);
   values.insert(values.end(), chart.reach.begin(), chart.reach.end());
   if (chart.rule) values.push_back(chart.rule->value);
   if (chart.band) values.insert(values.end(), {chart.band->low, chart.band->high});
@@ -106,17 +105,20 @@ Chart drawn(const RowChart& chart) {
   return {chart.title, chart.legend, canvas.svg(chart.title + ": " + chart.axis.title), chart.notes};
 }
 
+}  // namespace
+
+Chart drawn(const RowChart& chart) { return drawn_among(chart, chart.strips); }
+
 void add_in_parts(Gallery& gallery, RowChart chart) {
   constexpr size_t most_rows = 20;
   const std::vector<Strip> all = std::move(chart.strips);
   const std::string title = chart.title;
-  std::ranges::copy(reach_of(all), std::back_inserter(chart.reach));
   const size_t parts = (all.size() + most_rows - 1) / most_rows;
   const auto start_of = [&](size_t part) { return all.begin() + static_cast<ptrdiff_t>(all.size() * part / parts); };
   for (size_t part = 0; part < parts; ++part) {
     chart.strips.assign(start_of(part), start_of(part + 1));
     if (parts > 1) chart.title = formatted("{} ({} of {})", title, part + 1, parts);
-    gallery.add([&] { return drawn(chart); });
+    gallery.add([&] { return drawn_among(chart, all); });
   }
 }
 

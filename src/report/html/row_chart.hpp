@@ -31,15 +31,12 @@ struct RowChart {
   std::vector<Strip> strips;
   std::optional<Rule> rule;      ///< the axis reaches out to it
   std::optional<Interval> band;  ///< shaded behind the rows
-  std::vector<double> reach;     ///< more values that the axis must hold, so that charts can share one
+  std::vector<double> reach;     ///< more values that the axis must hold
   std::vector<Key> legend;
   Strings notes;
 };
 
 Chart drawn(const RowChart& chart);
-
-/// The values that these rows need an axis to hold.
-std::vector<double> reach_of(std::span<const Strip> strips);
 
 /// Deals a long chart's rows evenly among several on one axis, each short enough for a printed page.
 void add_in_parts(Gallery& gallery, RowChart chart);

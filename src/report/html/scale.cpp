@@ -26,7 +26,7 @@ bool drawable(Spacing spacing, double value) {
 }
 
 Scale::Scale(Spacing spacing, std::span<const double> values, double from, double to)
-    : spacing_(spacing), from_(from), to_(to), low_(INFINITY), high_(-INFINITY) {
+    : spacing_(spacing), from_(from), to_(to), low_(HUGE_VAL), high_(-HUGE_VAL) {
   for (const double value : values) {
     if (!drawable(spacing, value)) continue;
     low_ = std::min(low_, warped(value));
