@@ -21,4 +21,5 @@ report_sources = files(
   'write_json.cpp',
   'write_verdicts.cpp',
 )
+subdir('html')
 unit_test_sources += files('round_trip_test.cpp')
