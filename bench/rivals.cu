@@ -73,7 +73,7 @@ Launcher<T> pi_dividing_each_step(const Shape& /*shape*/) {
   return {gpu::describe_launch(gpu::entry(divide_each_step<T, Approximate>), max_block, grid),
           [grid, slots = MailboxSlots(grid)](const Operands<T>& data, cudaStream_t stream) {
             divide_each_step<T, Approximate><<<grid, max_block, 0, stream>>>(
-                data.size, 1 / static_cast<double>(data.size), slots.mailbox(), data.total);
+                data.size, 1 / static_cast<double>(data.size), slots.collector(), data.total);
             gpu::check_launch();
           }};
 }

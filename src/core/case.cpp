@@ -30,14 +30,14 @@ Task without_shape(Task task) {
 }
 
 std::string describe(const Case& asked) {
-  Strings words{asked.kernel, asked.variant};
+  Strings words{asked.kernel, asked.variant == "user" ? "" : asked.variant};
   if (asked.type) words.push_back(name_of(*asked.type));
   if (asked.size != 0) words.push_back(size_text(asked.size));
   if (asked.memory && asked.memory != Memory::device) words.push_back(name_of(*asked.memory));
   if (asked.cache == Cache::warm) words.emplace_back("warm");
   if (asked.block) words.push_back(formatted("block {}", *asked.block));
   if (asked.grid) words.push_back(formatted("grid {}", *asked.grid));
-  if (asked.blocks_per_sm) words.push_back(counted(*asked.blocks_per_sm, "block") + "/SM");
+  if (asked.blocks_per_sm) words.push_back(formatted("grid {}/SM", *asked.blocks_per_sm));
   if (asked.threads) words.push_back(counted(*asked.threads, "thread"));
   words.push_back(describe(asked.params));
   std::erase(words, "");

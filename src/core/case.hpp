@@ -57,7 +57,7 @@ u32 repeat_of(const Case& asked);
 /// The task without its block and grid: what the cases of one launch-shape sweep share.
 Task without_shape(Task task);
 
-/// "sum tuned i32 2^26 pinned block 256". Device memory and a cold cache go without saying.
+/// "sum tuned i32 2^26 pinned block 256". Device memory, a cold cache and the variant `user` go without saying.
 std::string describe(const Case& asked);
 std::string describe(const Params& params);
 

@@ -44,12 +44,6 @@ bool is_unconfirmed_change(const Match& match) {
   return !judgement.confirmed && (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster);
 }
 
-Text verdict_cell(const Match& match) {
-  constexpr std::array tones{Tone::faint, Tone::good, Tone::bad, Tone::warning};
-  return {name_of(match.judgement.verdict) + (is_unconfirmed_change(match) ? "?" : ""),
-          tones.at(static_cast<size_t>(match.judgement.verdict))};
-}
-
 void drop_empty_columns(Table& table) {
   for (size_t i = table.columns.size(); i-- > 0;) {
     if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[i].text.empty(); })) continue;
@@ -190,6 +184,12 @@ bool is_disturbed_change(const Match& match) {
 }
 
 }  // namespace
+
+Text verdict_cell(const Match& match) {
+  constexpr std::array tones{Tone::faint, Tone::good, Tone::bad, Tone::warning};
+  return {name_of(match.judgement.verdict) + (is_unconfirmed_change(match) ? "?" : ""),
+          tones.at(static_cast<size_t>(match.judgement.verdict))};
+}
 
 Document compare_page(const Comparison& comparison, size_t width) {
   Document page = details(comparison, {.width = width});

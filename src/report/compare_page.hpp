@@ -25,4 +25,7 @@ std::vector<SideDifference> side_differences(const Comparison& comparison);
 /// The case, and its GPUs where a side has several: "sum tuned i32 2^26 GPU 0→3".
 std::string match_text(const Match& match, const Contrast& contrast);
 
+/// The verdict in its colour, with a question mark on an unconfirmed change.
+Text verdict_cell(const Match& match);
+
 }  // namespace gpubench

@@ -33,19 +33,6 @@ Table groups_table(const Fleet& fleet) {
   return table;
 }
 
-std::string fault_text(const Fault& fault) {
-  if (!fault.host) return "unreadable: " + fault.detail;  // which names the file
-  std::string text = *fault.host;
-  if (!fault.cases.empty()) text += fault.device ? formatted(" GPU {}", *fault.device) : " CPU";
-  if (fault.uuid) text += " (" + *fault.uuid + ")";
-  if (fault.file) text += " (" + *fault.file + ")";
-  text += ": " + name_of(fault.kind);
-  if (!fault.cases.empty()) text += " in " + counted(fault.cases.size(), "case");
-  if (fault.kind != FaultKind::slow) return text + (fault.detail.empty() ? "" : ": " + fault.detail);
-  return text + (fault.detail.empty() ? ". Nothing that it records differs from its peers."
-                                      : ". Likely cause: " + fault.detail + ".");
-}
-
 double slowdown(const FaultCase& item) { return item.seconds.value_or(1) / item.peers_s.value_or(1); }
 
 /// The worst cases first.
@@ -70,6 +57,19 @@ Table fault_table(const Fault& fault) {
 }
 
 }  // namespace
+
+std::string fault_text(const Fault& fault) {
+  if (!fault.host) return "unreadable: " + fault.detail;  // which names the file
+  std::string text = *fault.host;
+  if (!fault.cases.empty()) text += fault.device ? formatted(" GPU {}", *fault.device) : " CPU";
+  if (fault.uuid) text += " (" + *fault.uuid + ")";
+  if (fault.file) text += " (" + *fault.file + ")";
+  text += ": " + name_of(fault.kind);
+  if (!fault.cases.empty()) text += " in " + counted(fault.cases.size(), "case");
+  if (fault.kind != FaultKind::slow) return text + (fault.detail.empty() ? "" : ": " + fault.detail);
+  return text + (fault.detail.empty() ? ". Nothing that it records differs from its peers."
+                                      : ". Likely cause: " + fault.detail + ".");
+}
 
 Document fleet_page(const Fleet& fleet, size_t width) {
   Document page;

@@ -15,4 +15,7 @@ Text fleet_outcome(const Fleet& fleet);
 /// "node-7 GPU 3", or "node-7 CPU".
 std::string device_text(const FleetDevice& device);
 
+/// Who, what, and the likely cause.
+std::string fault_text(const Fault& fault);
+
 }  // namespace gpubench

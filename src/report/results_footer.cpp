@@ -21,7 +21,6 @@ std::string some_of(Strings names, size_t most) {
 
 std::string name_in(const Report& report, Task task) {
   task.asked.params = swept_params(task.asked);
-  if (task.asked.variant == "user") task.asked.variant.clear();
   return describe(task.asked) +
          (task.device && report.machine.gpus.size() > 1 ? formatted(" on GPU {}", *task.device) : "");
 }

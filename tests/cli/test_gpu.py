@@ -140,7 +140,7 @@ def test_a_ruinous_kernel_fails_alone_and_resume_goes_on(gpubench, unruly, kerne
 
 def test_a_signal_ends_the_wait_for_an_endless_kernel(gpubench, unruly):
     with gpubench.start(*unruly, "--kernel", "fine,endless", "-v", stderr=subprocess.PIPE) as process:
-        assert any(line.startswith(b"endless user") for line in process.stderr)
+        assert any(line.startswith(b"endless 1,000") for line in process.stderr)
         time.sleep(0.1)
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=20) == 130

@@ -105,7 +105,7 @@ def test_the_marked_launch_is_the_one_that_won_the_final(show):
     page = show(report(results))
     assert "best: 128" in page.chart("sum i32 2^26: time against block").texts("text")
     heat = page.chart("sum tuned i32 2^26")
-    cell = next(c for c in heat.classed("cell") if "block 128 2 blocks/SM" in c.text)
+    cell = next(c for c in heat.classed("cell") if "block 128 grid 2/SM" in c.text)
     assert [[box.attributes[k] for k in "xy"] for box in heat.classed("best")] == [[cell.attributes[k] for k in "xy"]]
 
 
@@ -188,7 +188,7 @@ def test_fleet_singles_out_the_slow_gpu(gpubench, hosts):
     for i in range(hosts):
         gpubench.save(f"fleet/{i}.json", report([result("tuned", 2e-4 if i == 3 else 1e-4)], label=f"node-{i}"))
     page = Page(gpubench("fleet", "fleet", "--html", "-", code=1).stdout)
-    assert page.findings[1].startswith("node-3 GPU 0: slow")
+    assert page.findings[1].startswith("node-3 GPU 0") and ": slow" in page.findings[1]
     assert {"node-3 GPU 0"} < set(page.all("figure")[0].texts("text"))
     markers = page.all("figure")[0].all("svg")[-1].classed("marker")
     assert len(markers) == hosts and sum("bad" in marker.attributes["class"] for marker in markers) == 1

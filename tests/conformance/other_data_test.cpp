@@ -67,6 +67,15 @@ TEST(OtherData, GpuSumsIntegersOfAnySignAndSize) {
   }
 }
 
+TEST(OtherData, TunedSumsExtremeIntegersOnEitherSideOfTheTallysLimit) {
+  REQUIRE_GPU();
+  for (const i32 extreme : {INT32_MIN, INT32_MAX}) {
+    for (const i64 size : {1 << 22, (1 << 22) + 1}) {
+      EXPECT_EQ(gpu_total(recipe_of<i32>("sum").tuned, std::vector(size, extreme), Memory::device), size * extreme);
+    }
+  }
+}
+
 TEST(OtherData, TunedTotalsAreTheSameBitForBitInEveryRun) {
   REQUIRE_GPU();
   std::mt19937_64 random(2);

@@ -79,9 +79,11 @@ void hosts(const std::string& text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace gpubench;
-  static const auto target = std::map<std::string, void (*)(const std::string&)>{
-      {"numbers", numbers}, {"kernels", kernels},          {"results", results},
-      {"nvbench", foreign}, {"google-benchmark", foreign}, {"hosts", hosts}}.at(std::getenv("FUZZ_TARGET"));
+  static const auto target =
+      std::map<std::string, void (*)(const std::string&)>{{"numbers", numbers},          {"kernels", kernels},
+                                                          {"results", results},          {"nvbench", foreign},
+                                                          {"google-benchmark", foreign}, {"hosts", hosts}}
+          .at(std::getenv("FUZZ_TARGET"));
   try {
     target({data, data + size});
   } catch (const InputError&) {

@@ -31,7 +31,8 @@ __global__ void digest(const T* array, u64 size, Digest* digests) {
 
 template <class T>
 void fill_on_device(T* array, u64 size, RandomSequence sequence) {
-  fill<<<grid_for(divide_up(size, 8), array_block), array_block, 0, gpu::current_device().stream>>>(array, size, sequence);
+  fill<<<grid_for(divide_up(size, 8), array_block), array_block, 0, gpu::current_device().stream>>>(array, size,
+                                                                                                    sequence);
   gpu::check_launch();
 }
 

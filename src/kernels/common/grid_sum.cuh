@@ -66,7 +66,7 @@ class MailboxSlots {
     gpu::copy_now(slots_.get(), std::vector(count, empty_slot).data(), count * sizeof(u64));
   }
 
-  [[nodiscard]] Mailbox mailbox() const { return {slots_.get(), count_}; }
+  [[nodiscard]] Mailbox collector() const { return {slots_.get(), count_}; }
 
  private:
   std::shared_ptr<u64> slots_;

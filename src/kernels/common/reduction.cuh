@@ -6,6 +6,7 @@
 
 #include "kernels/common/grid_sum.cuh"
 #include "kernels/common/pack.cuh"
+#include "kernels/common/tally.cuh"
 
 namespace gpubench {
 
@@ -51,20 +52,20 @@ __device__ Partial<T> sum_of_short_tile(Operation operation, T* tile, u32 length
 /// A small launch spends much of its time fetching its own instructions from a cold cache, so the
 /// short tile is compiled in only where there is one. The second launch bound keeps ptxas from
 /// saving registers by making the loads wait for each other.
-template <bool InPlace, bool HasShortTile, class T, class Operation>
-__global__ void __launch_bounds__(max_block, 1) reduce(T* array, u64 size, Mailbox mailbox, Total<T>* total) {
-  if (blockIdx.x >= mailbox.blocks) return;
+template <bool InPlace, bool HasShortTile, class T, class Operation, class Collector>
+__global__ void __launch_bounds__(max_block, 1) reduce(T* array, u64 size, Collector collector, Total<T>* total) {
+  if (blockIdx.x >= collector.blocks) return;
   const u32 tile = blockDim.x * packs_per_thread * Pack<T>::width;
   Total<T> sum = 0;
   u64 first = u64{blockIdx.x} * tile;
 #pragma unroll 1
-  for (; first + tile <= size; first += u64{mailbox.blocks} * tile) {
+  for (; first + tile <= size; first += u64{collector.blocks} * tile) {
     sum += sum_of_whole_tile<InPlace>(Operation{}, array + first);
   }
   if (HasShortTile && first < size) {
     sum += sum_of_short_tile<InPlace>(Operation{}, array + first, static_cast<u32>(size - first));
   }
-  grid_sum(sum, mailbox, total);
+  grid_sum(sum, collector, total);
 }
 
 /// Whether there is so much to do that blocks of one tile each, handed out as SMs fall free, beat a
@@ -80,27 +81,37 @@ inline u32 reduction_block(u64 threads) {
   return static_cast<u32>(std::clamp<u64>(std::bit_ceil(threads / gpu::current_device().sms), 128, 512));
 }
 
+/// `scratch` owns the memory of a Mailbox or a Tally.
+template <bool InPlace, class T, class Operation, class Scratch>
+Launcher<T> launcher_with(const Scratch& scratch, u64 size, u32 block, u32 grid) {
+  using Collector = decltype(scratch.collector());
+  const auto kernel_for = [tile = block * packs_per_thread * Pack<T>::width](u64 length) {
+    return length % tile == 0 ? reduce<InPlace, false, T, Operation, Collector>
+                              : reduce<InPlace, true, T, Operation, Collector>;
+  };
+  return {gpu::describe_launch(gpu::entry(kernel_for(size)), block, grid),
+          [=](const Operands<T>& data, cudaStream_t stream) {
+            T* array = InPlace ? data.out : const_cast<T*>(data.a);  // only written in place
+            kernel_for(data.size)<<<grid, block, 0, stream>>>(array, data.size, scratch.collector(), data.total);
+            gpu::check_launch();
+          }};
+}
+
 template <bool InPlace, class T, class Operation>
 Launcher<T> reduction_launcher(const Shape& shape) {
-  constexpr u64 per_thread = packs_per_thread * Pack<T>::width;
-  const u64 threads = divide_up(shape.size, per_thread);
+  const u64 threads = divide_up(shape.size, packs_per_thread * Pack<T>::width);
   const u32 block = shape.block.value_or(reduction_block(threads));
-  const auto kernel_for = [block](u64 size) {
-    return size % (block * per_thread) == 0 ? reduce<InPlace, false, T, Operation>
-                                            : reduce<InPlace, true, T, Operation>;
-  };
-  const void* kernel = gpu::entry(kernel_for(shape.size));
   const u32 tiles = grid_for(threads, block);
   // A small block 0 could not collect the slots as fast as they fill.
   const bool block_per_tile = is_long_reduction(threads, InPlace) && block >= 512;
-  const u32 grid =
-      shape.grid.value_or(block_per_tile ? tiles : std::min<u64>(tiles, gpu::resident_blocks(kernel, block)));
-  const MailboxSlots slots(std::min(grid, tiles));
-  return {gpu::describe_launch(kernel, block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
-            T* array = InPlace ? data.out : const_cast<T*>(data.a);  // only written in place
-            kernel_for(data.size)<<<grid, block, 0, stream>>>(array, data.size, slots.mailbox(), data.total);
-            gpu::check_launch();
-          }};
+  const u64 resident = gpu::resident_blocks(gpu::entry(reduce<InPlace, true, T, Operation, Mailbox>), block);
+  const u32 grid = shape.grid.value_or(block_per_tile ? tiles : std::min<u64>(tiles, resident));
+  const u32 working = std::min(grid, tiles);
+  if constexpr (std::is_same_v<T, i32>) {
+    if (working > 1 && Tally::holds(shape.size, working))
+      return launcher_with<InPlace, T, Operation>(TallyWord(working), shape.size, block, grid);
+  }
+  return launcher_with<InPlace, T, Operation>(MailboxSlots(working), shape.size, block, grid);
 }
 
 }  // namespace gpubench

@@ -107,7 +107,7 @@ Launcher<T> tuned(const Shape& shape) {
   const u32 grid = shape.grid.value_or(std::min<u64>(grid_for(threads, block), most));
   const MailboxSlots slots(std::min(grid, grid_for(threads, block)));
   return {gpu::describe_launch(kernel, block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
-            integrate_batches<<<grid, block, 0, stream>>>(data.size, Batches<T>(data.size), slots.mailbox(),
+            integrate_batches<<<grid, block, 0, stream>>>(data.size, Batches<T>(data.size), slots.collector(),
                                                           data.total);
             gpu::check_launch();
           }};

@@ -27,18 +27,15 @@ void keep_most_changed(std::vector<const Match*>& matches) {
 }
 
 Strip ratio_strip(const Match& match, const Contrast& contrast, Palette& palette) {
-  constexpr std::array tones{Tone::faint, Tone::good, Tone::bad, Tone::warning};
-  const Verdict verdict = match.judgement.verdict;
+  const Text verdict = verdict_cell(match);
   const double ratio = match.ratio.value_or(1);
-  const bool doubtful = !match.judgement.confirmed && (verdict == Verdict::slower || verdict == Verdict::faster);
   const std::string name = match_text(match, contrast);
   // The kernel heads its rows, which leaves the axis more room, unless it is all there is to the name.
   const std::string prefix = match.asked.kernel + " ";
   const bool headed = name.starts_with(prefix);
   return {.group = headed ? match.asked.kernel : "",
           .name = name.substr(headed ? prefix.size() : 0),
-          .figure = {name_of(verdict) + (doubtful ? "? " : " ") + ratio_text(ratio),
-                     tones.at(static_cast<size_t>(verdict))},
+          .figure = {verdict.text + " " + ratio_text(ratio), verdict.tone},
           .style = palette.of(match.asked),
           .tooltip = formatted("{}: from {} to {}", name, seconds_text(match.baseline.median_s),
                                seconds_text(match.candidate.median_s)),

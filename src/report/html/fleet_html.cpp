@@ -96,15 +96,7 @@ Lines fleet_findings(const Fleet& fleet) {
   std::vector<Fault> faults = fleet.faults;
   std::ranges::stable_sort(faults, {}, &Fault::kind);
   Lines lines{fleet_outcome(fleet)};
-  for (const Fault& fault : faults) {
-    std::string who = fault.host.value_or("A file");
-    if (!fault.cases.empty()) who += fault.device ? formatted(" GPU {}", *fault.device) : " CPU";
-    const char* lead = fault.kind == FaultKind::slow ? "; likely cause: " : ": ";
-    lines.push_back({formatted("{}: {}{}{}.", who, name_of(fault.kind),
-                               fault.cases.empty() ? "" : " in " + counted(fault.cases.size(), "case"),
-                               fault.detail.empty() ? "" : lead + fault.detail),
-                     Tone::bad});
-  }
+  for (const Fault& fault : faults) lines.push_back({fault_text(fault), Tone::bad});
   for (const std::string& remark : fleet.remarks) lines.push_back({remark, Tone::warning});
   return lines;
 }
