@@ -23,22 +23,35 @@ def truth(bench: Bench) -> Iterator[Figure]:
     # Write-backs would add the same time to any read that fills the cache, so they would show as an intercept.
     total = bench.against_cub("sum")
     small, medium, large = (total.seconds(variant="tuned", type="i32", size=1 << power) for power in [13, 24, 28])
-    yield at_most("cold sum 2^24, beyond sum 2^13 plus its share of 2^28", (medium - small - (large - small) / 16) / MICROSECOND, 2, " µs")
+    yield at_most(
+        "cold sum 2^24, beyond sum 2^13 plus its share of 2^28",
+        (medium - small - (large - small) / 16) / MICROSECOND,
+        2,
+        " µs",
+    )
 
     steady = bench.run("sum --size 2^13,2^28 --variant tuned --runs 10")
-    small_runs, large_runs = ([statistics.median(run["samples_s"]) for run in result["runs"]] for result in steady.results)
+    small_runs, large_runs = (
+        [statistics.median(run["samples_s"]) for run in result["runs"]] for result in steady.results
+    )
     yield at_most("spread of 10 processes, sum 2^13", (max(small_runs) - min(small_runs)) / MICROSECOND, 0.6, " µs")
     yield at_most("spread of 10 processes, sum 2^28", 100 * (max(large_runs) / min(large_runs) - 1), 0.5, "%")
 
     from_file = bench.run("run bench/examples/add.cu")
     built_in = bench.run("add --variant textbook").seconds()
-    yield at_most("add's textbook kernel as a file, against the built-in", 100 * abs(from_file.seconds() / built_in - 1), 1, "%")
+    yield at_most(
+        "add's textbook kernel as a file, against the built-in", 100 * abs(from_file.seconds() / built_in - 1), 1, "%"
+    )
 
 
 def quickness(bench: Bench) -> Iterator[Figure]:
     """time and memory to get an answer"""
-    sampling = [result["runs"][0]["sampling_s"] for kernel in KERNELS for result in bench.against_cub(kernel).results
-                if result["median_s"] < 100 * MICROSECOND]
+    sampling = [
+        result["runs"][0]["sampling_s"]
+        for kernel in KERNELS
+        for result in bench.against_cub(kernel).results
+        if result["median_s"] < 100 * MICROSECOND
+    ]
     yield Figure("sampling a kernel of under 100 µs: the median", f"{1000 * statistics.median(sampling):.1f} ms")
     yield at_most("sampling a kernel of under 100 µs: the longest", 1000 * max(sampling), 20, " ms", 1)
     sweep = bench.run("sum --variant tuned --block 32:1024:32", "sum-blocks")
@@ -47,23 +60,38 @@ def quickness(bench: Bench) -> Iterator[Figure]:
         yield at_most(f"{kernel}, with no flags", bench.run(kernel, kernel).wall_s, 12 if kernel == "pi" else 6, " s")
     yield at_most("suite", bench.run("suite", "suite").wall_s, 20, " s")
     yield at_most("suite --quick", bench.run("suite --quick").wall_s, 5, " s")
-    yield at_most("run saxpy.cu --block 32:1024:32", bench.run("run bench/examples/saxpy.cu --block 32:1024:32").wall_s, 3, " s")
+    yield at_most(
+        "run saxpy.cu --block 32:1024:32", bench.run("run bench/examples/saxpy.cu --block 32:1024:32").wall_s, 3, " s"
+    )
 
     arrays = 3 * 8 << 26
-    yield at_most("add: host memory beyond its arrays", (bench.run("add", "add").peak_bytes - arrays) / MIB, 512, " MiB", 0)
-    one, few, many = (bench.run(f"sum --variant tuned --size 2^16:{65536 + count - 1} -i 10") for count in [1, 100, 1000])
+    yield at_most(
+        "add: host memory beyond its arrays", (bench.run("add", "add").peak_bytes - arrays) / MIB, 512, " MiB", 0
+    )
+    one, few, many = (
+        bench.run(f"sum --variant tuned --size 2^16:{65536 + count - 1} -i 10") for count in [1, 100, 1000]
+    )
     yield at_most("host memory: 1,000 sizes against 100", (many.peak_bytes - few.peak_bytes) / MIB, 32, " MiB", 0)
-    yield Figure("time beyond start-up: 1,000 sizes against 100", f"{(many.wall_s - one.wall_s) / (few.wall_s - one.wall_s):.1f}×",
-                 aim="10×")
+    yield Figure(
+        "time beyond start-up: 1,000 sizes against 100",
+        f"{(many.wall_s - one.wall_s) / (few.wall_s - one.wall_s):.1f}×",
+        aim="10×",
+    )
 
     energy = bench.run("sum --size 2^28 --variant tuned --energy").one()["energy"]
     if energy["joules_per_run"] is not None:
-        yield Figure("energy of sum i32 2^28", f"{energy['joules_per_run']:.3f} J at {energy['mean_watts']:.0f} W; idle {energy['idle_watts']:.0f} W")
+        yield Figure(
+            "energy of sum i32 2^28",
+            f"{energy['joules_per_run']:.3f} J at {energy['mean_watts']:.0f} W; idle {energy['idle_watts']:.0f} W",
+        )
 
 
 def _gate(bench: Bench, baseline: Path, new: Path) -> tuple[int, list[dict[str, Any]]]:
-    done = subprocess.run([bench.build / "gpubench", "compare", baseline, new, "--fail-slower", "5", "--json", "-"],
-                          stdout=subprocess.PIPE, check=False)
+    done = subprocess.run(
+        [bench.build / "gpubench", "compare", baseline, new, "--fail-slower", "5", "--json", "-"],
+        stdout=subprocess.PIPE,
+        check=False,
+    )
     return done.returncode, json.loads(done.stdout)["cases"]
 
 
@@ -73,13 +101,26 @@ def gating(bench: Bench) -> Iterator[Figure]:
     runs = [bench.run(command, again=True).path for _ in range(21)]
     comparisons = [_gate(bench, before, after) for before, after in zip(runs, runs[1:])]
     failures = sum(code != 0 for code, _ in comparisons)
-    culprits = {f"{case['kernel']} {case['variant']} {case['size']} {case['memory']}"
-                for _, cases in comparisons for case in cases if case["verdict"] == "slower"}
-    yield Figure("false alarms in 20 comparisons of unchanged code", "; ".join([str(failures), *sorted(culprits)]), "0", failures == 0)
+    culprits = {
+        f"{case['kernel']} {case['variant']} {case['size']} {case['memory']}"
+        for _, cases in comparisons
+        for case in cases
+        if case["verdict"] == "slower"
+    }
+    yield Figure(
+        "false alarms in 20 comparisons of unchanged code",
+        "; ".join([str(failures), *sorted(culprits)]),
+        "0",
+        failures == 0,
+    )
 
     code, cases = _gate(bench, runs[-1], bench.run(command, binary="bench/gpubench-slower").path)
     long_cases = [case for case in cases if case["baseline_s"] > 20 * MICROSECOND]
     caught = sum(case["verdict"] == "slower" for case in long_cases)
     ratios = [case["ratio"] for case in long_cases]
-    yield Figure("cases over 20 µs caught, with a tenth more work", f"{caught} of {len(long_cases)}, at {min(ratios):.2f}× to {max(ratios):.2f}×",
-                 "all", code == 1 and caught == len(long_cases))
+    yield Figure(
+        "cases over 20 µs caught, with a tenth more work",
+        f"{caught} of {len(long_cases)}, at {min(ratios):.2f}× to {max(ratios):.2f}×",
+        "all",
+        code == 1 and caught == len(long_cases),
+    )

@@ -22,9 +22,13 @@ def speed(bench: Bench) -> Iterator[Figure]:
                 gain = bench.against_cub(kernel).gain(type=kind, size=1 << power)
                 yield at_least(f"{kernel} {kind} 2^{power}", gain, 0.99, "1.02×")
     for power in [20, 28]:
-        yield at_least(f"square-sum f32 2^{power}", bench.against_cub("square-sum").gain(type="f32", size=1 << power), 1.43)
+        yield at_least(
+            f"square-sum f32 2^{power}", bench.against_cub("square-sum").gain(type="f32", size=1 << power), 1.43
+        )
     for kind, least, aim in [("f32", 3.5, "4.2×"), ("f64", 2.7, "3.2×")]:
-        yield at_least(f"pi {kind}, default steps", bench.against_cub("pi").gain(type=kind, size=PI_STEPS), least, aim, digits=2)
+        yield at_least(
+            f"pi {kind}, default steps", bench.against_cub("pi").gain(type=kind, size=PI_STEPS), least, aim, digits=2
+        )
     yield from _never_behind(bench)
 
 
@@ -38,7 +42,9 @@ def _never_behind(bench: Bench) -> Iterator[Figure]:
             ahead += ours["median_s"] < theirs
             if ours["median_s"] - theirs > max(0.01 * theirs, 0.3 * MICROSECOND):
                 behind.append(f"{kernel} {ours['type']} {size_text(ours['size'])} {theirs / ours['median_s']:.3f}×")
-    yield Figure("cases behind by over 1% and 0.3 µs, 2^10 to 2^30", "; ".join(behind) or f"0 of {count}", "0", not behind)
+    yield Figure(
+        "cases behind by over 1% and 0.3 µs, 2^10 to 2^30", "; ".join(behind) or f"0 of {count}", "0", not behind
+    )
     yield Figure("cases ahead", f"{ahead} of {count}", aim="all")
 
 
@@ -46,7 +52,9 @@ def bandwidth(bench: Bench) -> Iterator[Figure]:
     """tuned's share of peak bandwidth, at 2^28"""
     for kernel in KERNELS[:-1]:
         outcome = bench.against_cub(kernel)
-        least = (85 if "H200" in outcome.report["machine"]["gpus"][0]["name"] else 88) - (4 if kernel == "square-sum" else 0)
+        least = (85 if "H200" in outcome.report["machine"]["gpus"][0]["name"] else 88) - (
+            4 if kernel == "square-sum" else 0
+        )
         aim = {"sum": "97%", "square-sum": "square's"}.get(kernel, "")
         for result in outcome.results:
             if result["variant"] == "tuned" and result["size"] == 1 << 28:
@@ -57,7 +65,9 @@ def fairness(bench: Bench) -> Iterator[Figure]:
     """tuned against other rivals"""
     one_pass = bench.rival("square-sum-one-pass --size 2^20,2^28 --variant tuned,cub")
     for power in [20, 28]:
-        yield Figure(f"square-sum f32 2^{power}, against CUB bent into one pass", f"{one_pass.gain(size=1 << power):.2f}×")
+        yield Figure(
+            f"square-sum f32 2^{power}, against CUB bent into one pass", f"{one_pass.gain(size=1 << power):.2f}×"
+        )
     narrow = bench.rival("pi-narrow-total --variant tuned,cub")
     yield at_least("pi f32, against CUB with an f32 total", narrow.gain(), 3.5, "4.2×", digits=2)
     steps = bench.rival("pi-each-step --type all --variant gpu")
@@ -65,7 +75,9 @@ def fairness(bench: Bench) -> Iterator[Figure]:
         divided = steps.seconds(variant="textbook", type=kind)
         layout = bench.against_cub("pi").seconds(variant="cub", type=kind, size=PI_STEPS) / divided
         yield Figure(f"pi {kind}: gain from batches, with IEEE division (two processes)", f"{layout:.2f}×")
-        yield Figure(f"pi {kind}: then from the approximate reciprocal", f"{steps.gain('textbook', 'cub', type=kind):.2f}×")
+        yield Figure(
+            f"pi {kind}: then from the approximate reciprocal", f"{steps.gain('textbook', 'cub', type=kind):.2f}×"
+        )
         yield Figure(f"pi {kind}: then from sharing it", f"{steps.gain(type=kind):.2f}×")
 
 
@@ -73,7 +85,9 @@ def _loss(sweep: Outcome, default: Result) -> tuple[float, float]:
     """The default shape's time in this sweep, and the best shape's."""
     rivals = [result for result in sweep.results if result["size"] == default["size"]]
     shape = [default["launch"]["block"], default["launch"]["grid"]]
-    ours = min(result["median_s"] for result in rivals if [result["launch"]["block"], result["launch"]["grid"]] == shape)
+    ours = min(
+        result["median_s"] for result in rivals if [result["launch"]["block"], result["launch"]["grid"]] == shape
+    )
     return ours, min(result["median_s"] for result in rivals)
 
 
@@ -92,17 +106,27 @@ def shapes(bench: Bench) -> Iterator[Figure]:
                 losses += [(*_loss(sweep, default), default["size"]) for default in defaults]
         ours, best, size = max(losses, key=lambda loss: (loss[0] - loss[1]) / max(0.02 * loss[1], 0.3 * MICROSECOND))
         lost = f"{100 * (ours / best - 1):.1f}% ({(ours - best) / MICROSECOND:.2f} µs) at {size_text(size)}"
-        yield Figure(f"{kernel}: the worst loss at 2^13, 2^20, 2^24, 2^28", lost, "≤ 2% or 0.3 µs",
-                     ours - best <= max(0.02 * best, 0.3 * MICROSECOND))
+        yield Figure(
+            f"{kernel}: the worst loss at 2^13, 2^20, 2^24, 2^28",
+            lost,
+            "≤ 2% or 0.3 µs",
+            ours - best <= max(0.02 * best, 0.3 * MICROSECOND),
+        )
 
 
 def host(bench: Bench) -> Iterator[Figure]:
     """host memory and the CPU"""
-    copies = bench.run("square --size 2^27 --variant textbook,tuned --memory pinned,pageable --max-time 0.5", "square-host")
+    copies = bench.run(
+        "square --size 2^27 --variant textbook,tuned --memory pinned,pageable --max-time 0.5", "square-host"
+    )
     for memory, least, aim in [("pinned", 1.25, "both directions full"), ("pageable", 3, "5×")]:
-        yield at_least(f"square f64 2^27 {memory}, against textbook", copies.gain("textbook", memory=memory), least, aim, digits=2)
+        yield at_least(
+            f"square f64 2^27 {memory}, against textbook", copies.gain("textbook", memory=memory), least, aim, digits=2
+        )
         rate = copies.one(variant="tuned", memory=memory)["bytes_per_s"]
         yield Figure(f"square f64 2^27 {memory}, both directions together", f"{rate / 1e9:.1f} GB/s")
     loops = bench.rival("add-openmp --size 2^27 --variant cpu")
-    yield at_least("cpu-simd add f64 2^27, against a plain OpenMP loop", loops.gain("cpu-scalar", "cpu-simd"), 1.2, digits=2)
+    yield at_least(
+        "cpu-simd add f64 2^27, against a plain OpenMP loop", loops.gain("cpu-scalar", "cpu-simd"), 1.2, digits=2
+    )
     yield Figure("cpu-simd add f64 2^27", f"{loops.one(variant='cpu-simd')['bytes_per_s'] / 1e9:.0f} GB/s")

@@ -14,7 +14,11 @@ def table_text(title: str, figures_by_card: dict[str, list[dict[str, Any]]]) -> 
     def measured(figure: dict[str, Any]) -> str:
         return f"**{figure['measured']}, missed**" if figure["met"] is False else str(figure["measured"])
 
-    text = f"### {title}\n\n" + row(["Figure", *figures_by_card, "Target", "Aim"]) + row(["---"] * (len(figures_by_card) + 3))
+    text = (
+        f"### {title}\n\n"
+        + row(["Figure", *figures_by_card, "Target", "Aim"])
+        + row(["---"] * (len(figures_by_card) + 3))
+    )
     for alike in zip(*figures_by_card.values(), strict=True):
         targets = " / ".join(dict.fromkeys(figure["target"] for figure in alike))
         text += row([alike[0]["name"], *map(measured, alike), targets, alike[0]["aim"]])
@@ -22,8 +26,10 @@ def table_text(title: str, figures_by_card: dict[str, list[dict[str, Any]]]) -> 
 
 
 def main() -> None:
-    records = {path.name.split("-")[0].upper(): json.loads(path.read_text(encoding="utf-8"))
-               for path in sorted(ROOT.glob("results/*-figures.json"))}
+    records = {
+        path.name.split("-")[0].upper(): json.loads(path.read_text(encoding="utf-8"))
+        for path in sorted(ROOT.glob("results/*-figures.json"))
+    }
     parts = ["".join(f"- {name}: {record['card']}, {record['setting']}.\n" for name, record in records.items())]
     for title in next(iter(records.values()))["sections"]:
         parts.append(table_text(title, {name: record["sections"][title] for name, record in records.items()}))

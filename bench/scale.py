@@ -64,8 +64,9 @@ def measure_cases(binary: str, folder: Path, template: Document, rng: random.Ran
             write_report(folder / f"{side}{cases}.json", template, cases, rng)
     met = []
     for command, sides in [("show", "a"), ("compare", "ab"), ("fleet", "ab")]:
-        small, large = (cost_of(binary, command, *(folder / f"{side}{cases}.json" for side in sides))
-                        for cases in (1000, 10_000))
+        small, large = (
+            cost_of(binary, command, *(folder / f"{side}{cases}.json" for side in sides)) for cases in (1000, 10_000)
+        )
         growth = max(large.seconds / small.seconds, large.mebibytes / small.mebibytes)
         target, passed = f"grows {growth:.1f}×, under {MOST_GROWTH}×", growth < MOST_GROWTH
         if command == "compare":
@@ -85,8 +86,11 @@ def measure_files(binary: str, folder: Path, template: Document, rng: random.Ran
 
 def main() -> int:
     binary = sys.argv[1] if len(sys.argv) > 1 else str(Path(__file__).resolve().parents[1] / "build" / "gpubench")
-    template = json.loads(subprocess.check_output(
-        [binary, "sum", "--size", "1000", "--variant", "cpu-scalar", "--iterations", "3", "--json", "-"]))
+    template = json.loads(
+        subprocess.check_output(
+            [binary, "sum", "--size", "1000", "--variant", "cpu-scalar", "--iterations", "3", "--json", "-"]
+        )
+    )
     rng = random.Random(1)
     with tempfile.TemporaryDirectory() as name:
         met = measure_cases(binary, Path(name), template, rng)

@@ -22,8 +22,16 @@ def pictures(bench: Bench) -> Iterator[Figure]:
 
 # PyTorch is last: it holds the GPU from then on.
 SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
-    kernel_targets.speed, kernel_targets.bandwidth, kernel_targets.fairness, kernel_targets.shapes, kernel_targets.host,
-    harness_targets.truth, harness_targets.quickness, harness_targets.gating, pictures, pytorch_times.pytorch,
+    kernel_targets.speed,
+    kernel_targets.bandwidth,
+    kernel_targets.fairness,
+    kernel_targets.shapes,
+    kernel_targets.host,
+    harness_targets.truth,
+    harness_targets.quickness,
+    harness_targets.gating,
+    pictures,
+    pytorch_times.pytorch,
 ]
 
 
@@ -33,12 +41,15 @@ def describe_machine(bench: Bench) -> tuple[str, str]:
     machine, tool = report["machine"], report["tool"]
     return machine["gpus"][0]["name"], (
         f"driver {machine['driver']}, {machine['cpu']['threads']} threads of {machine['cpu']['name']}; "
-        f"commit {tool['commit']}, CUDA {tool['cuda']}, CUB {tool['cub']}; {report['started'][:10]}")
+        f"commit {tool['commit']}, CUDA {tool['cuda']}, CUB {tool['cub']}; {report['started'][:10]}"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
-    parser.add_argument("--save", type=Path, help="a folder for the results files; the figures go to FOLDER-figures.json")
+    parser.add_argument(
+        "--save", type=Path, help="a folder for the results files; the figures go to FOLDER-figures.json"
+    )
     parser.add_argument("--only", help="a list of: " + ", ".join(section.__name__ for section in SECTIONS))
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="where the binaries are")
     options = parser.parse_args()
@@ -59,7 +70,9 @@ def main() -> None:
             sections[title] = [dataclasses.asdict(figure) for figure in by_name[name](bench)]
             print(table_text(title, {card: sections[title]}), flush=True)
             record = {"card": card, "setting": setting, "sections": sections}
-            (saved.parent / f"{saved.name}-figures.json").write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+            (saved.parent / f"{saved.name}-figures.json").write_text(
+                json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8"
+            )
 
 
 if __name__ == "__main__":

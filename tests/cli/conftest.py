@@ -29,8 +29,15 @@ class Gpubench:
     def __call__(self, *words, code=0, env=None, prefix=(), **options):
         options.setdefault("stdout", subprocess.PIPE)
         done = subprocess.run(
-            [*prefix, BINARY, *map(_word, words)], cwd=self.folder, env={**os.environ, **(env or {})},
-            stderr=subprocess.PIPE, encoding="utf-8", timeout=300, check=False, **options)
+            [*prefix, BINARY, *map(_word, words)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            timeout=300,
+            check=False,
+            **options,
+        )
         assert done.returncode == code, f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 

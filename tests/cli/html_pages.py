@@ -8,10 +8,19 @@ HOSTILE = "<script>alert(1)</script>\"' onload='x' </title></svg><img src=x> &am
 def result(variant="tuned", seconds=1e-4, samples=None, **fields):
     on_gpu = not variant.startswith("cpu")
     size = fields.get("size", 2**26)
-    return {"kernel": "sum", "variant": variant, "type": "i32", "size": size, "bytes": 4 * size, "status": "ok",
-            "device": 0 if on_gpu else None, "memory": "device" if on_gpu else None,
-            "cache": "cold" if on_gpu else None,
-            "runs": [{"samples_s": samples or [seconds * 0.999, seconds, seconds * 1.001]}], **fields}
+    return {
+        "kernel": "sum",
+        "variant": variant,
+        "type": "i32",
+        "size": size,
+        "bytes": 4 * size,
+        "status": "ok",
+        "device": 0 if on_gpu else None,
+        "memory": "device" if on_gpu else None,
+        "cache": "cold" if on_gpu else None,
+        "runs": [{"samples_s": samples or [seconds * 0.999, seconds, seconds * 1.001]}],
+        **fields,
+    }
 
 
 def user_result(kernel, seconds=1e-4, **fields):
@@ -20,26 +29,44 @@ def user_result(kernel, seconds=1e-4, **fields):
 
 def report(results, label="node", gpu_name="Test GPU", **fields):
     gpu = {"index": 0, "name": gpu_name, "l2_bytes": 2**24, "peak_bytes_per_s": 3e12, "timer_floor_s": 3e-6}
-    return {"format": "gpubench", "version": 1, "label": label, "complete": True, "command": ["sum"],
-            "machine": {"host": label, "cpu": {"name": "Test CPU"}, "gpus": [gpu]}, "results": results, **fields}
+    return {
+        "format": "gpubench",
+        "version": 1,
+        "label": label,
+        "complete": True,
+        "command": ["sum"],
+        "machine": {"host": label, "cpu": {"name": "Test CPU"}, "gpus": [gpu]},
+        "results": results,
+        **fields,
+    }
 
 
 def size_sweep(sizes=tuple(2**power for power in range(10, 27, 2))):
     """The GPU takes 10 µs to start and the CPU 1 ns an element, so they cross near 10,000 elements."""
-    return [entry for size in sizes for entry in (result("tuned", 1e-5 + size * 2e-12, size=size),
-                                                  result("cpu-simd", size * 1e-9, size=size))]
+    return [
+        entry
+        for size in sizes
+        for entry in (result("tuned", 1e-5 + size * 2e-12, size=size), result("cpu-simd", size * 1e-9, size=size))
+    ]
 
 
 def block_sweep(blocks=(64, 128, 256, 512), grids=(None,)):
     """Fastest at a block of 256 and the largest grid."""
-    return [result("tuned", 1e-4 * (1 + abs(block - 256) / 500 + 1 / (grid or 1)), block=block, blocks_per_sm=grid)
-            for block in blocks for grid in grids]
+    return [
+        result("tuned", 1e-4 * (1 + abs(block - 256) / 500 + 1 / (grid or 1)), block=block, blocks_per_sm=grid)
+        for block in blocks
+        for grid in grids
+    ]
 
 
 def hostile_report():
-    results = [user_result(name, 1e-7 * size / block / grid, size=size, block=block, grid=grid, params={name: name})
-               for name in (HOSTILE, "W" * 300, "計算核心🚀" * 20) for size in (1000, 9000)
-               for block in (32, 64) for grid in (1, 2)]
+    results = [
+        user_result(name, 1e-7 * size / block / grid, size=size, block=block, grid=grid, params={name: name})
+        for name in (HOSTILE, "W" * 300, "計算核心🚀" * 20)
+        for size in (1000, 9000)
+        for block in (32, 64)
+        for grid in (1, 2)
+    ]
     results += [result(kernel=HOSTILE, status="wrong", reason=HOSTILE), result(HOSTILE), result()]
     return report(results, label=HOSTILE, gpu_name=HOSTILE, command=["run", HOSTILE, "x" * 300])
 
@@ -75,7 +102,7 @@ class Node:
 
     def marker(self, tooltip):
         """The x and y of the one marker whose tooltip starts so."""
-        found, = (node for node in self.classed("marker") if node.text.startswith(tooltip))
+        (found,) = (node for node in self.classed("marker") if node.text.startswith(tooltip))
         return found.place
 
 
@@ -117,5 +144,5 @@ class Page(Node):
         return [row.texts("td") for table in self.all("table") if table.all("th") for row in table.all("tr")[1:]]
 
     def chart(self, title):
-        found, = (figure for figure in self.all("figure") if figure.texts("figcaption") == [title])
+        (found,) = (figure for figure in self.all("figure") if figure.texts("figcaption") == [title])
         return found

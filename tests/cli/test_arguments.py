@@ -7,25 +7,55 @@ def plan(gpubench, command):
     return gpubench.json(*command.split(), "--dry-run")["cases"]
 
 
-@pytest.mark.parametrize("command, hint", [
-    ("sum --size 0", "from 1 to"), ("sum --size -1", "--size '-1'"), ("sum --size 12x", "like 1000000"),
-    ("sum --size 1.5", "whole number"), ("sum --size 2^64", "out of range"), ("add --size 2^62", "2^56"),
-    ("sum --size 1,000", "Commas make lists"), ("sum --size 1,048,576", "Commas make lists"),
-    ("sum --size 9:1", "reversed"), ("sum --size 1:9:0", "step"), ("sum --size 1:9:x1", "x2"),
-    ("sum --size 1:18446744073709551615:x2", "out of range"),
-    ("sum --block 5000", "1 to 1024"), ("sum --block 0", "1 to 1024"), ("sum --block 128 256", "a list is one word"),
-    ("sum --grid 0", "2,147,483,647"), ("sum --grid 2^31", "2,147,483,647"), ("sum --grid 1 --blocks-per-sm 1", "one of them"),
-    ("sum --device -1", "--device '-1'"), ("pi --type i32", "f32, f64 or all"), ("sum --iterations 0", "from 1 to"),
-    ("sum --max-noise nan", "from 0 to 100"), ("sum --timeout 0", "--timeout"), ("sum --runs 0", "--runs"),
-    ("sum --memory host", "device, pinned"), ("sum --color maybe", "auto, always or never"), ("sum --seed x", "--seed"),
-    ("sun", "did you mean 'sum'"), ("square_sum", "did you mean 'square-sum'"), ("sum --blok 32", "did you mean '--block'"),
-    ("sum --variant tunde", "did you mean 'tuned'"), ("sum --repeat 2", "a flag of square"), ("sum --size", "--size"),
-    ("sum --json --size 5", "--json needs a value"), ("sum --label --quiet", "--label needs a value"),
-    ("square --input classic", "no classroom data"), ("add --input classic --type f32", "only in f64"),
-    ("sum --resume", "needs --json FILE"), ("sum --json - --csv -", "both write"), ("sum --json a --csv ./a", "both write"),
-    ("sum --profile -i 5", "once"), ("show", "needs PATH"), ("suite --size 5", "not of suite"),
-    ("sum --size 1:1000 -i 1e6", "samples in a report"),
-])
+@pytest.mark.parametrize(
+    "command, hint",
+    [
+        ("sum --size 0", "from 1 to"),
+        ("sum --size -1", "--size '-1'"),
+        ("sum --size 12x", "like 1000000"),
+        ("sum --size 1.5", "whole number"),
+        ("sum --size 2^64", "out of range"),
+        ("add --size 2^62", "2^56"),
+        ("sum --size 1,000", "Commas make lists"),
+        ("sum --size 1,048,576", "Commas make lists"),
+        ("sum --size 9:1", "reversed"),
+        ("sum --size 1:9:0", "step"),
+        ("sum --size 1:9:x1", "x2"),
+        ("sum --size 1:18446744073709551615:x2", "out of range"),
+        ("sum --block 5000", "1 to 1024"),
+        ("sum --block 0", "1 to 1024"),
+        ("sum --block 128 256", "a list is one word"),
+        ("sum --grid 0", "2,147,483,647"),
+        ("sum --grid 2^31", "2,147,483,647"),
+        ("sum --grid 1 --blocks-per-sm 1", "one of them"),
+        ("sum --device -1", "--device '-1'"),
+        ("pi --type i32", "f32, f64 or all"),
+        ("sum --iterations 0", "from 1 to"),
+        ("sum --max-noise nan", "from 0 to 100"),
+        ("sum --timeout 0", "--timeout"),
+        ("sum --runs 0", "--runs"),
+        ("sum --memory host", "device, pinned"),
+        ("sum --color maybe", "auto, always or never"),
+        ("sum --seed x", "--seed"),
+        ("sun", "did you mean 'sum'"),
+        ("square_sum", "did you mean 'square-sum'"),
+        ("sum --blok 32", "did you mean '--block'"),
+        ("sum --variant tunde", "did you mean 'tuned'"),
+        ("sum --repeat 2", "a flag of square"),
+        ("sum --size", "--size"),
+        ("sum --json --size 5", "--json needs a value"),
+        ("sum --label --quiet", "--label needs a value"),
+        ("square --input classic", "no classroom data"),
+        ("add --input classic --type f32", "only in f64"),
+        ("sum --resume", "needs --json FILE"),
+        ("sum --json - --csv -", "both write"),
+        ("sum --json a --csv ./a", "both write"),
+        ("sum --profile -i 5", "once"),
+        ("show", "needs PATH"),
+        ("suite --size 5", "not of suite"),
+        ("sum --size 1:1000 -i 1e6", "samples in a report"),
+    ],
+)
 def test_a_mistake_exits_2_and_says_what_would_do(gpubench, command, hint):
     done = gpubench(*command.split(), code=2)
     assert hint in done.stderr
@@ -44,23 +74,38 @@ def test_a_huge_sweep_is_refused_before_it_is_expanded(gpubench, axes):
 
 
 def test_letter_case_and_spaces_do_not_matter(gpubench):
-    cases = gpubench.json("sum", "--type", "F32", "--block", "128, 256", "--variant", " Tuned", "-n", "1 mi", "--dry-run")["cases"]
-    assert [(case["type"], case["size"], case["block"]) for case in cases] == [("f32", 1 << 20, 128), ("f32", 1 << 20, 256)]
+    cases = gpubench.json(
+        "sum", "--type", "F32", "--block", "128, 256", "--variant", " Tuned", "-n", "1 mi", "--dry-run"
+    )["cases"]
+    assert [(case["type"], case["size"], case["block"]) for case in cases] == [
+        ("f32", 1 << 20, 128),
+        ("f32", 1 << 20, 256),
+    ]
 
 
 def test_an_axis_multiplies_only_the_variants_that_it_means_something_to(gpubench):
     cases = plan(gpubench, "sum --block 64,32,64 --grid 7 --threads 1,2 --cache warm")
     assert [(case["variant"], case["block"], case["grid"], case["threads"], case["cache"]) for case in cases] == [
-        ("textbook", 64, None, None, "warm"), ("textbook", 32, None, None, "warm"),
-        ("tuned", 64, 7, None, "warm"), ("tuned", 32, 7, None, "warm"), ("cub", None, None, None, "warm"),
-        ("cpu-scalar", None, None, None, None), ("cpu-simd", None, None, 1, None), ("cpu-simd", None, None, 2, None)]
+        ("textbook", 64, None, None, "warm"),
+        ("textbook", 32, None, None, "warm"),
+        ("tuned", 64, 7, None, "warm"),
+        ("tuned", 32, 7, None, "warm"),
+        ("cub", None, None, None, "warm"),
+        ("cpu-scalar", None, None, None, None),
+        ("cpu-simd", None, None, 1, None),
+        ("cpu-simd", None, None, 2, None),
+    ]
 
 
 def test_the_run_is_the_product_in_the_order_given(gpubench):
     cases = plan(gpubench, "square --size 9,3 --variant cpu-simd,cub --memory pinned,device --repeat 2,1")
     assert [case["size"] for case in cases] == [9] * 6 + [3] * 6
     assert [(case["memory"], case["params"]) for case in cases[:4]] == [
-        (None, {"repeat": 2}), (None, {}), ("pinned", {"repeat": 2}), ("pinned", {})]
+        (None, {"repeat": 2}),
+        (None, {}),
+        ("pinned", {"repeat": 2}),
+        ("pinned", {}),
+    ]
 
 
 def test_defaults(gpubench):
@@ -87,6 +132,19 @@ def test_the_suite_is_fixed_and_fits_a_small_card(gpubench):
 def test_help_and_version_need_no_gpu(gpubench):
     assert gpubench("--version", env=NO_GPU).stdout.startswith("gpubench 1.")
     overview = gpubench("--help").stdout
-    for command in ["square", "square-sum", "add", "sum", "pi", "run", "suite", "compare", "fleet", "show", "info", "completions"]:
+    for command in [
+        "square",
+        "square-sum",
+        "add",
+        "sum",
+        "pi",
+        "run",
+        "suite",
+        "compare",
+        "fleet",
+        "show",
+        "info",
+        "completions",
+    ]:
         assert f"\n  {command} " in overview
         assert f"Examples:\n  gpubench {command}" in gpubench(command, "--help").stdout

@@ -29,18 +29,21 @@ def test_a_real_run_is_the_same_as_itself(gpubench):
     assert {case["new_status"] for case in found["unmatched"]} == {"skipped"}
 
 
-@pytest.mark.parametrize("before, after, device, verdict, confirmed", [
-    (100e-6, 104e-6, 0, "same", False),
-    (100e-6, 110e-6, 0, "slower", False),
-    (110e-6, 100e-6, 0, "faster", False),
-    (4e-6, 4.9e-6, 0, "same", False),
-    (4e-6, 4.9e-6, None, "slower", False),
-    ([1, 1.01, 1.02, 1.03], [1.1, 1.11, 1.12, 1.13], 0, "slower", True),
-    ([1, 1.01, 1.02, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "inconclusive", False),
-    ([1, 1.01, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "slower", False),
-    (0, 1e-3, 0, "slower", False),
-    (0, 0, None, "same", False),
-])
+@pytest.mark.parametrize(
+    "before, after, device, verdict, confirmed",
+    [
+        (100e-6, 104e-6, 0, "same", False),
+        (100e-6, 110e-6, 0, "slower", False),
+        (110e-6, 100e-6, 0, "faster", False),
+        (4e-6, 4.9e-6, 0, "same", False),
+        (4e-6, 4.9e-6, None, "slower", False),
+        ([1, 1.01, 1.02, 1.03], [1.1, 1.11, 1.12, 1.13], 0, "slower", True),
+        ([1, 1.01, 1.02, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "inconclusive", False),
+        ([1, 1.01, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "slower", False),
+        (0, 1e-3, 0, "slower", False),
+        (0, 0, None, "same", False),
+    ],
+)
 def test_verdicts_and_the_gate(gpubench, before, after, device, verdict, confirmed):
     command = sides(gpubench, [result(before, device=device)], [result(after, device=device)])
     (case,) = gpubench.json(*command)["cases"]
@@ -67,11 +70,22 @@ def test_256_regressions_of_a_fraction_of_a_nanosecond(gpubench):
     assert "+22%" in page and "256 slower" in page
 
 
-@pytest.mark.parametrize("before, after, fails", [
-    ("ok", "missing", True), ("ok", "skipped", True), ("ok", "wrong", True), ("ok", "failed", True),
-    ("missing", "wrong", True), ("wrong", "wrong", True), ("missing", "failed", True),
-    ("missing", "ok", False), ("wrong", "ok", False), ("skipped", "missing", False), ("failed", "failed", False),
-])
+@pytest.mark.parametrize(
+    "before, after, fails",
+    [
+        ("ok", "missing", True),
+        ("ok", "skipped", True),
+        ("ok", "wrong", True),
+        ("ok", "failed", True),
+        ("missing", "wrong", True),
+        ("wrong", "wrong", True),
+        ("missing", "failed", True),
+        ("missing", "ok", False),
+        ("wrong", "ok", False),
+        ("skipped", "missing", False),
+        ("failed", "failed", False),
+    ],
+)
 def test_a_case_without_two_times_is_listed_and_left_out_of_the_mean(gpubench, before, after, fails):
     def side(status, seconds):
         return [result(seconds)] + ([] if status == "missing" else [result(50, size=7, status=status)])
@@ -79,7 +93,8 @@ def test_a_case_without_two_times_is_listed_and_left_out_of_the_mean(gpubench, b
     command = sides(gpubench, side(before, 2), side(after, 1))
     found = gpubench.json(*command)
     assert [(row["size"], row["baseline_status"], row["new_status"]) for row in found["unmatched"]] == [
-        (7, before, after)]
+        (7, before, after)
+    ]
     assert [(mean["cases"], mean["ratio"]) for mean in found["means"]] == [(1, 0.5)]
     assert "sum tuned i32 7" in gpubench(*command, *GATE, code=int(fails)).stdout
 
@@ -101,20 +116,26 @@ def test_nothing_to_compare_is_never_a_pass(gpubench):
 
 
 def test_filters(gpubench):
-    command = sides(gpubench, [result(), result(kernel="add"), result(device=None)],
-                    [result(), result(9, kernel="add"), result(9, device=None)])
+    command = sides(
+        gpubench,
+        [result(), result(kernel="add"), result(device=None)],
+        [result(), result(9, kernel="add"), result(9, device=None)],
+    )
     assert len(gpubench.json(*command, *GATE, "--kernel", "SUM", "--variant", "gpu")["cases"]) == 1
     assert len(gpubench.json(*command, "--kernel", "sum, add", "--variant", "tuned")["cases"]) == 2
     assert "did you mean 'sum'" in gpubench(*command, "--kernel", "add,summ", code=2).stderr
     gpubench(*command, "--kernel", "add", "--variant", "cpu", code=2)
 
 
-@pytest.mark.parametrize("before, after, pairs, lost", [
-    ([0], [3], [(0, 3)], []),
-    ([0, 1], [4, 5], [(0, 4), (1, 5)], []),
-    ([2], [0, 1], [(2, 0), (2, 1)], []),
-    ([0, 1, 2], [0, 2], [(0, 0), (2, 2)], [1]),
-])
+@pytest.mark.parametrize(
+    "before, after, pairs, lost",
+    [
+        ([0], [3], [(0, 3)], []),
+        ([0, 1], [4, 5], [(0, 4), (1, 5)], []),
+        ([2], [0, 1], [(2, 0), (2, 1)], []),
+        ([0, 1, 2], [0, 2], [(0, 0), (2, 2)], [1]),
+    ],
+)
 def test_how_gpus_are_paired(gpubench, before, after, pairs, lost):
     found = gpubench.json(*sides(gpubench, *([result(device=index) for index in side] for side in (before, after))))
     assert [(case["baseline_device"], case["new_device"]) for case in found["cases"]] == pairs
@@ -148,11 +169,20 @@ def test_what_differs_leaves_out_what_differs_in_every_process(gpubench):
         return {row["name"]: row["values"] for row in gpubench.json(*command)["differences"]}
 
     assert differing(started="2030-01-01", gpu={"sm_clock_hz": 1.965e9, "timer_floor_s": 3e-6}) == {}
-    assert differing(gpu={"name": "H200", "power_limit_watts": 400, "pcie_width": 8, "sm_clock_hz": 1e9}, driver="590",
-                     settings={"seed": 2}, tool={"cuda": "13.1"}) == {
-        "GPU": ["H100", "H200"], "power limit": ["700 W", "400 W"], "PCIe link": ["PCIe 5 ×16", "PCIe 5 ×8"],
-        "SM clock": ["1,980 MHz", "1,000 MHz"], "driver": ["580.1", "590"], "seed": ["1", "2"],
-        "cuda": ["none", "13.1"]}
+    assert differing(
+        gpu={"name": "H200", "power_limit_watts": 400, "pcie_width": 8, "sm_clock_hz": 1e9},
+        driver="590",
+        settings={"seed": 2},
+        tool={"cuda": "13.1"},
+    ) == {
+        "GPU": ["H100", "H200"],
+        "power limit": ["700 W", "400 W"],
+        "PCIe link": ["PCIe 5 ×16", "PCIe 5 ×8"],
+        "SM clock": ["1,980 MHz", "1,000 MHz"],
+        "driver": ["580.1", "590"],
+        "seed": ["1", "2"],
+        "cuda": ["none", "13.1"],
+    }
 
 
 def test_csv_has_matched_and_unmatched_rows(gpubench):
@@ -163,8 +193,11 @@ def test_csv_has_matched_and_unmatched_rows(gpubench):
 
 def test_markdown_fits_a_comment_and_keeps_the_regression(gpubench):
     before = [result(size=n) for n in range(1, 3000)]
-    after = [*before[:1999], result(1, size=2000), *(result(size=n, status="skipped", reason="no " * 200)
-                                                     for n in range(2001, 3000))]
+    after = [
+        *before[:1999],
+        result(1, size=2000),
+        *(result(size=n, status="skipped", reason="no " * 200) for n in range(2001, 3000)),
+    ]
     comment = gpubench(*sides(gpubench, before, after), "--markdown", "-").stdout
     assert len(comment) < 65536 and "1 slower" in comment.splitlines()[0]
     assert "| sum tuned i32 2,000 |" in comment
@@ -173,8 +206,11 @@ def test_markdown_fits_a_comment_and_keeps_the_regression(gpubench):
 @pytest.mark.parametrize("columns", [80, 120])
 def test_the_table_fits_the_terminal(gpubench, columns):
     def side(times, host):
-        return report(result(times, kernel="k" * 130, params={"TILE": 32}), result(kernel="w", status="wrong",
-                      reason="far too long " * 20), host=host * 70)
+        return report(
+            result(times, kernel="k" * 130, params={"TILE": 32}),
+            result(kernel="w", status="wrong", reason="far too long " * 20),
+            host=host * 70,
+        )
 
     command = sides(gpubench, side([1, 1, 1, 9], "a"), side([2, 2, 2, 2], "b"))
     screen, terminal = pty.openpty()

@@ -33,19 +33,22 @@ def test_real_runs_under_one_host_name(gpubench):
     assert gpubench(*command, "--by-label", "--expect-gpus", "1", "--bad-hosts", code=1).stdout == "a\nb\n"
 
 
-@pytest.mark.parametrize("times, slow", [
-    ([1], []),
-    ([1, 1.04], []),
-    ([1, 1.2], [1]),
-    ([1, 1, 1, 1.001], []),  # a MAD of 0
-    ([1, 1, 1, 1.06], [3]),
-    ([1, 1, 0.5], []),
-    ([1, 1, 1.5, 1.5], [2, 3]),
-    ([0.8, 0.9, 1, 1.1, 1.2], []),  # a wide spread
-    ([0.8, 0.9, 1, 1.1, 2], [4]),
-    ([4e-6, 4e-6, 4.9e-6], []),  # the timer's noise
-    ([0, 0, 0], []),
-])
+@pytest.mark.parametrize(
+    "times, slow",
+    [
+        ([1], []),
+        ([1, 1.04], []),
+        ([1, 1.2], [1]),
+        ([1, 1, 1, 1.001], []),  # a MAD of 0
+        ([1, 1, 1, 1.06], [3]),
+        ([1, 1, 0.5], []),
+        ([1, 1, 1.5, 1.5], [2, 3]),
+        ([0.8, 0.9, 1, 1.1, 1.2], []),  # a wide spread
+        ([0.8, 0.9, 1, 1.1, 2], [4]),
+        ([4e-6, 4e-6, 4.9e-6], []),  # the timer's noise
+        ([0, 0, 0], []),
+    ],
+)
 def test_who_is_slow(gpubench, times, slow):
     save_fleet(gpubench, *(report(result(time), host=f"n{number}") for number, time in enumerate(times)))
     assert faults(gpubench, code=int(bool(slow))) == [("slow", f"n{number}") for number in slow]
@@ -63,13 +66,16 @@ def test_only_one_model_and_one_case_are_peers(gpubench):
     assert "not judged on old" in page and "not judged on node" in page
 
 
-@pytest.mark.parametrize("machine, notes, cause", [
-    ({"gpu": {"power_limit_watts": 350}}, [], "power limit 350 W (peers: 700 W)"),
-    ({"gpu": {"pcie_width": 4}}, [], "PCIe width ×4 (peers: ×16)"),
-    ({"driver": "570"}, [], "driver 570 (peers: 580.1)"),
-    ({}, ["throttled"], "throttled"),
-    ({"gpu": {"sm_clock_hz": 1.965e9}}, [], "Nothing that it records differs"),
-])
+@pytest.mark.parametrize(
+    "machine, notes, cause",
+    [
+        ({"gpu": {"power_limit_watts": 350}}, [], "power limit 350 W (peers: 700 W)"),
+        ({"gpu": {"pcie_width": 4}}, [], "PCIe width ×4 (peers: ×16)"),
+        ({"driver": "570"}, [], "driver 570 (peers: 580.1)"),
+        ({}, ["throttled"], "throttled"),
+        ({"gpu": {"sm_clock_hz": 1.965e9}}, [], "Nothing that it records differs"),
+    ],
+)
 def test_a_slow_gpu_is_named_with_its_cases_and_cause(gpubench, machine, notes, cause):
     save_fleet(gpubench, *healthy(), report(result(), result(2e-3, device=1, notes=notes), host="bad", **machine))
     page = gpubench("fleet", "nodes", code=1).stdout
@@ -86,25 +92,32 @@ def test_gpus_of_one_host_are_told_apart_by_uuid(gpubench):
 def test_a_cpu_is_slow_only_in_a_quarter_of_its_cases_and_beyond_its_noise(gpubench):
     def host(name, slow_cases, samples=(2, 2, 2)):
         runs = [[{"samples_s": samples if n < slow_cases else [1]}] for n in range(8)]
-        return report(*(result(size=n + 1, device=None, runs=runs[n]) for n in range(8)), host=name,
-                      cpu={"threads": 8 if name == "bad" else 16})
+        return report(
+            *(result(size=n + 1, device=None, runs=runs[n]) for n in range(8)),
+            host=name,
+            cpu={"threads": 8 if name == "bad" else 16},
+        )
 
-    save_fleet(gpubench, *(host(name, 0) for name in "abcd"), host("busy", 1), host("noisy", 8, (1, 2, 5)),
-               host("bad", 2))
+    save_fleet(
+        gpubench, *(host(name, 0) for name in "abcd"), host("busy", 1), host("noisy", 8, (1, 2, 5)), host("bad", 2)
+    )
     found = gpubench.json("fleet", "nodes", code=1)
     assert [(fault["host"], fault["detail"]) for fault in found["faults"]] == [("bad", "usable threads 8 (peers: 16)")]
     assert "slow on busy," in found["remarks"][0]
 
 
-@pytest.mark.parametrize("document, kind", [
-    (report(result(status="wrong")), "wrong"),
-    (report(result(status="failed")), "failed"),
-    (report(result(status="skipped"), result(size=5)), "skipped"),
-    (report(result(status="skipped"), result(device=None), machine={"host": "node"}), "skipped"),
-    (report(result(status="skipped"), gpu={"name": "T4"}), "skipped"),
-    (report(result(), complete=False), "incomplete"),
-    (report(), "incomplete"),
-])
+@pytest.mark.parametrize(
+    "document, kind",
+    [
+        (report(result(status="wrong")), "wrong"),
+        (report(result(status="failed")), "failed"),
+        (report(result(status="skipped"), result(size=5)), "skipped"),
+        (report(result(status="skipped"), result(device=None), machine={"host": "node"}), "skipped"),
+        (report(result(status="skipped"), gpu={"name": "T4"}), "skipped"),
+        (report(result(), complete=False), "incomplete"),
+        (report(), "incomplete"),
+    ],
+)
 def test_faults_other_than_speed(gpubench, document, kind):
     save_fleet(gpubench, *healthy(), document)
     assert faults(gpubench) == [(kind, "node")]
@@ -131,25 +144,31 @@ def expect(gpubench, contents, hosts, code):
     return gpubench("fleet", "nodes", "--expect-hosts", "hosts", "--bad-hosts", code=code)
 
 
-@pytest.mark.parametrize("contents", [
-    b"n1\nn2.lab\nn3\n",
-    b"\xef\xbb\xbfn1\r\nn2.lab\r\nn3",
-    b"# rack 4\n\n  N1\t\nn2 # short\nn3\nn3\nN3\n",
-    b"n1.lab.\nn1\nN2.LAB\nn3\n",
-])
+@pytest.mark.parametrize(
+    "contents",
+    [
+        b"n1\nn2.lab\nn3\n",
+        b"\xef\xbb\xbfn1\r\nn2.lab\r\nn3",
+        b"# rack 4\n\n  N1\t\nn2 # short\nn3\nn3\nN3\n",
+        b"n1.lab.\nn1\nN2.LAB\nn3\n",
+    ],
+)
 def test_host_lists_as_people_write_them(gpubench, contents):
     assert expect(gpubench, contents, ["n1", "n2.lab"], code=1).stdout == "n3\n"
 
 
-@pytest.mark.parametrize("contents, hosts, cause", [
-    (b"n1\nnode[1-3]\n", ["n1"], "line 2: 'node[1-3]' is a Slurm range"),
-    ("n1\n".encode("utf-16"), ["n1"], "UTF-16"),
-    (b"n1 slots=8\n", ["n1"], "one host on each line"),
-    (b"n1\rn2\r", ["n1"], "CR alone"),
-    (b"# none\n", ["n1"], "lists no host"),
-    (b"n1\n", ["n1.east", "n1.west"], "n1.east or n1.west"),
-    (b"n1.east\nn1.west\n", ["n1"], "n1.east or n1.west"),
-])
+@pytest.mark.parametrize(
+    "contents, hosts, cause",
+    [
+        (b"n1\nnode[1-3]\n", ["n1"], "line 2: 'node[1-3]' is a Slurm range"),
+        ("n1\n".encode("utf-16"), ["n1"], "UTF-16"),
+        (b"n1 slots=8\n", ["n1"], "one host on each line"),
+        (b"n1\rn2\r", ["n1"], "CR alone"),
+        (b"# none\n", ["n1"], "lists no host"),
+        (b"n1\n", ["n1.east", "n1.west"], "n1.east or n1.west"),
+        (b"n1.east\nn1.west\n", ["n1"], "n1.east or n1.west"),
+    ],
+)
 def test_an_ambiguous_host_list_is_refused(gpubench, contents, hosts, cause):
     assert cause in expect(gpubench, contents, hosts, code=2).stderr
 
@@ -171,8 +190,9 @@ def test_csv_and_markdown_keep_hostile_text_as_text(gpubench):
     save_fleet(gpubench, *healthy())
     assert gpubench("fleet", "nodes", "--csv", "-").stdout.startswith("kind,host,")
     save_fleet(gpubench, report(result(2e-3), host="=" + HOSTILE))
-    page, table, markdown = (gpubench("fleet", "nodes", *flags, code=1).stdout
-                             for flags in ([], ["--csv", "-"], ["--markdown", "-"]))
+    page, table, markdown = (
+        gpubench("fleet", "nodes", *flags, code=1).stdout for flags in ([], ["--csv", "-"], ["--markdown", "-"])
+    )
     assert "\x1b" not in page + table + markdown and "<script>" not in markdown
     (row,) = csv.DictReader(io.StringIO(table))
     assert (row["kind"], row["host"][:2], float(row["ratio"])) == ("slow", "'=", 2)

@@ -29,8 +29,15 @@ def google(*rows):
 
 
 def row(time, name="BM/8", **fields):
-    return {"name": name, "run_name": name, "run_type": "iteration", "real_time": time, "cpu_time": 1,
-            "time_unit": "s", **fields}
+    return {
+        "name": name,
+        "run_name": name,
+        "run_type": "iteration",
+        "real_time": time,
+        "cpu_time": 1,
+        "time_unit": "s",
+        **fields,
+    }
 
 
 def aggregate(statistic, time):
@@ -97,13 +104,20 @@ def test_google_benchmark_with_twice_the_work(gpubench):
     assert [(case["kernel"], case["new_reason"]) for case in found["unmatched"]] == [("Broken", "no device")]
 
 
-@pytest.mark.parametrize("rows, seconds", [
-    ([row(1), row(2), row(9), aggregate("mean", 4), aggregate("median", 7), aggregate("stddev", 3)], 2),
-    ([aggregate("mean", 4), aggregate("median", 2), aggregate("cv", float("nan"))], 2),
-    ([{"name": f"BM/8_{name}", "real_time": time, "cpu_time": 1} for name, time in [("mean", 4), ("stddev", 1)]], 4e-9),
-    ([row(3, counter=float("inf")), {"name": "BM_BigO", "run_name": "BM", "aggregate_name": "BigO"}], 3),
-    ([row(0, skipped=True, skip_message="later"), row(3)], 3),
-], ids=["repetitions", "aggregates only", "old, no median", "complexity", "one repetition skipped"])
+@pytest.mark.parametrize(
+    "rows, seconds",
+    [
+        ([row(1), row(2), row(9), aggregate("mean", 4), aggregate("median", 7), aggregate("stddev", 3)], 2),
+        ([aggregate("mean", 4), aggregate("median", 2), aggregate("cv", float("nan"))], 2),
+        (
+            [{"name": f"BM/8_{name}", "real_time": time, "cpu_time": 1} for name, time in [("mean", 4), ("stddev", 1)]],
+            4e-9,
+        ),
+        ([row(3, counter=float("inf")), {"name": "BM_BigO", "run_name": "BM", "aggregate_name": "BigO"}], 3),
+        ([row(0, skipped=True, skip_message="later"), row(3)], 3),
+    ],
+    ids=["repetitions", "aggregates only", "old, no median", "complexity", "one repetition skipped"],
+)
 def test_google_benchmark_rows_make_one_run(gpubench, rows, seconds):
     cases, unmatched = read_back(gpubench, google(*rows))
     assert [(case["params"], case["new_s"], case["new_runs"]) for case in cases] == [({"args": 8}, seconds, 1)]
@@ -111,11 +125,20 @@ def test_google_benchmark_rows_make_one_run(gpubench, rows, seconds):
 
 
 def test_google_benchmark_errors_and_skips_have_no_time(gpubench):
-    _, unmatched = read_back(gpubench, google(
-        row(1, "fine"), row(1), row(0, error_occurred=True, error_message="oops"), row(1),
-        row(0, "later", skipped=True, skip_message="no GPU")))
+    _, unmatched = read_back(
+        gpubench,
+        google(
+            row(1, "fine"),
+            row(1),
+            row(0, error_occurred=True, error_message="oops"),
+            row(1),
+            row(0, "later", skipped=True, skip_message="no GPU"),
+        ),
+    )
     assert [(case["new_status"], case["new_reason"]) for case in unmatched] == [
-        ("failed", "oops"), ("skipped", "no GPU")]
+        ("failed", "oops"),
+        ("skipped", "no GPU"),
+    ]
 
 
 @pytest.mark.parametrize("fields", [{"time_unit": "min"}, {"real_time": "1"}, {"real_time": -1}, {"real_time": None}])

@@ -29,7 +29,10 @@ def unruly(gpubench):
 
 def test_a_sweep_has_its_best_shape_and_break_even(gpubench):
     done = gpubench("sum", "-n", "1,2^24", "--block", "64,256", "--max-time", "0.02", "--json", "out.json", "-v")
-    assert all(text in unwrapped(done.stdout) for text in ["when the finalists were measured again", "Break-even", "were not timed"])
+    assert all(
+        text in unwrapped(done.stdout)
+        for text in ["when the finalists were measured again", "Break-even", "were not timed"]
+    )
     assert "device pointer, used where it is; launch 1×64" in done.stderr
     report = gpubench.load("out.json")
     assert set(statuses(report)) == {"ok"}
@@ -51,13 +54,17 @@ def test_a_build_with_no_code_for_the_card_says_so(gpubench):
 
 
 def test_what_does_not_fit_the_card_is_skipped_and_never_tried(gpubench, gpu):
-    report = gpubench.json("sum", "-n", f"9,{gpu['memory_bytes'] // 4},10", "--variant", "tuned", "--memory", "device,managed", "-i", "1")
+    report = gpubench.json(
+        "sum", "-n", f"9,{gpu['memory_bytes'] // 4},10", "--variant", "tuned", "--memory", "device,managed", "-i", "1"
+    )
     assert statuses(report) == ["ok", "ok", "skipped", "skipped", "ok", "ok"]
     assert all("of GPU memory, and" in result["reason"] for result in report["results"][2:4])
 
 
 def test_blocking_launches_go_on_ungated(gpubench):
-    report = gpubench.json("sum", "-n", "99", "--variant", "gpu", "--warmup", "0", "-i", "5", env={"CUDA_LAUNCH_BLOCKING": "1"})
+    report = gpubench.json(
+        "sum", "-n", "99", "--variant", "gpu", "--warmup", "0", "-i", "5", env={"CUDA_LAUNCH_BLOCKING": "1"}
+    )
     assert all(result["status"] == "ok" and "ungated" in result["notes"] for result in report["results"])
 
 
@@ -85,16 +92,41 @@ def test_a_users_kernel_is_unchecked_without_a_reference(gpubench):
 
 
 def test_a_reduction_is_checked_at_every_shape_and_macro(gpubench):
-    report = gpubench.json("run", EXAMPLES / "reduce.cu", "--kernel", "fast", "--reference", "simple", "--args", "in,out:1,n",
-                           "--shared", "64/thread", "-D", "UNROLL=1,4", "--block", "33,1024", "-n", "100003")
+    report = gpubench.json(
+        "run",
+        EXAMPLES / "reduce.cu",
+        "--kernel",
+        "fast",
+        "--reference",
+        "simple",
+        "--args",
+        "in,out:1,n",
+        "--shared",
+        "64/thread",
+        "-D",
+        "UNROLL=1,4",
+        "--block",
+        "33,1024",
+        "-n",
+        "100003",
+    )
     assert statuses(report) == ["ok"] * 4
     assert report["results"][1]["launch"]["shared_bytes"] == 65536
     assert report["results"][0]["value"] == pytest.approx(150_000, rel=0.01)
 
 
 def test_wrong_kernels_are_caught(gpubench):
-    report = gpubench.json("run", EXAMPLES / "wrong.cu", "--kernel", "drops_last,overruns,idle,right", "--reference", "right",
-                           "-n", "1000", code=1)
+    report = gpubench.json(
+        "run",
+        EXAMPLES / "wrong.cu",
+        "--kernel",
+        "drops_last,overruns,idle,right",
+        "--reference",
+        "right",
+        "-n",
+        "1000",
+        code=1,
+    )
     assert statuses(report) == ["wrong", "wrong", "wrong", "ok"]
     assert report["results"][0]["reason"].startswith("element 999 of argument 2")
     assert "past the end, at element 1000" in report["results"][1]["reason"]
@@ -103,28 +135,50 @@ def test_wrong_kernels_are_caught(gpubench):
 
 
 def test_a_grid_that_leaves_elements_out_is_wrong_even_against_itself(gpubench):
-    report = gpubench.json("run", EXAMPLES / "wrong.cu", "--kernel", "right", "--reference", "right", "-n", "1000", "--grid", "3,4", code=1)
+    report = gpubench.json(
+        "run", EXAMPLES / "wrong.cu", "--kernel", "right", "--reference", "right", "-n", "1000", "--grid", "3,4", code=1
+    )
     assert statuses(report) == ["wrong", "ok"]
 
 
 def test_every_kind_of_kernel_and_element_runs(gpubench):
-    (gpubench.folder / "kinds.cu").write_text("""
+    (gpubench.folder / "kinds.cu").write_text(
+        """
         #include <cuda_fp16.h>
         extern "C" __global__ void plain(const float4* x, float4* y, int n) { y[threadIdx.x] = x[threadIdx.x]; }
         static __global__ void hidden(const __half* x, __half* y, short n) { y[n - 1] = x[0] + x[1]; }
-        namespace { template <class T> __global__ void typed(const T* x, T* y, long n) { y[blockIdx.x] = x[n - 1] + 1; } }
+        namespace { template <class T> __global__ void typed(const T* x, T* y, long n) { y[blockIdx.x] = x[n - 1]; } }
         __global__ void __launch_bounds__(64) narrow(const char* x, char* y, int n) { y[0] = 0; }
-        void host() { hidden<<<1, 1>>>(0, 0, 0); typed<unsigned long><<<1, 1>>>(0, 0, 0); }""", encoding="utf-8")
-    report = gpubench.json("run", "kinds.cu", "--kernel", "plain,hidden,typed,narrow", "-n", "256", "--args", "in,out,n")
+        void host() { hidden<<<1, 1>>>(0, 0, 0); typed<unsigned long><<<1, 1>>>(0, 0, 0); }""",
+        encoding="utf-8",
+    )
+    report = gpubench.json(
+        "run", "kinds.cu", "--kernel", "plain,hidden,typed,narrow", "-n", "256", "--args", "in,out,n"
+    )
     assert statuses(report) == ["unchecked"] * 3 + ["skipped"]
-    per_block = gpubench.json("run", "kinds.cu", "--kernel", "typed", "--reference", "typed", "-n", "256", "--args", "in,out:grid,n", "--grid", "2,5")
+    per_block = gpubench.json(
+        "run",
+        "kinds.cu",
+        "--kernel",
+        "typed",
+        "--reference",
+        "typed",
+        "-n",
+        "256",
+        "--args",
+        "in,out:grid,n",
+        "--grid",
+        "2,5",
+    )
     assert statuses(per_block) == ["ok", "ok"]
 
 
 @pytest.mark.parametrize("kind", ["cubin", "ptx"])
 def test_compiled_files_run(gpubench, gpu, kind):
     architecture = "-arch=sm_" + gpu["compute_capability"].replace(".", "")
-    subprocess.run(["nvcc", f"-{kind}", architecture, EXAMPLES / "saxpy.cu", "-o", gpubench.folder / f"k.{kind}"], check=True)
+    subprocess.run(
+        ["nvcc", f"-{kind}", architecture, EXAMPLES / "saxpy.cu", "-o", gpubench.folder / f"k.{kind}"], check=True
+    )
     assert statuses(gpubench.json("run", f"k.{kind}", "-n", "1000")) == ["unchecked"]
 
 
@@ -133,7 +187,11 @@ def test_a_ruinous_kernel_fails_alone_and_resume_goes_on(gpubench, unruly, kerne
     words = [*unruly, "--kernel", f"fine,{kernel},also_fine", "--timeout", "0.5"]
     gpubench(*words, code=3)
     report = gpubench.load("out.json")
-    assert statuses(report) == ["unchecked", "failed"] and cause in report["results"][1]["reason"] and not report["complete"]
+    assert (
+        statuses(report) == ["unchecked", "failed"]
+        and cause in report["results"][1]["reason"]
+        and not report["complete"]
+    )
     gpubench(*words, "--resume", code=3)
     assert statuses(gpubench.load("out.json")) == ["unchecked", "failed", "unchecked"]
 

@@ -13,6 +13,7 @@ def show(gpubench):
     def render(*reports):
         files = [gpubench.save(f"{i}.json", document) for i, document in enumerate(reports)]
         return Page(gpubench("show", *files, "--html", "-").stdout)
+
     return render
 
 
@@ -44,21 +45,25 @@ def test_a_sweeps_bars_are_boxes_in_proportion(show):
     assert [bar.attributes["style"] for bar in page.classed("meter")] == ["width:128px", "width:32px"]
 
 
-@pytest.mark.parametrize("results, sections", [
-    ([result(samples=[1e-4])], []),
-    ([result()], ["Spread of the samples"]),
-    (size_sweep(), ["Against size", "Side by side", "Spread of the samples"]),
-    (block_sweep(), ["Against launch shape", "Spread of the samples"]),
-    (block_sweep(grids=[1, 2]), ["Against launch shape", "Block and grid together", "Spread of the samples"]),
-    ([result(status="wrong"), result("cub", status="skipped")], []),
-])
+@pytest.mark.parametrize(
+    "results, sections",
+    [
+        ([result(samples=[1e-4])], []),
+        ([result()], ["Spread of the samples"]),
+        (size_sweep(), ["Against size", "Side by side", "Spread of the samples"]),
+        (block_sweep(), ["Against launch shape", "Spread of the samples"]),
+        (block_sweep(grids=[1, 2]), ["Against launch shape", "Block and grid together", "Spread of the samples"]),
+        ([result(status="wrong"), result("cub", status="skipped")], []),
+    ],
+)
 def test_a_chart_appears_only_where_the_data_holds_it(show, results, sections):
     assert show(report(results)).texts("h3") == sections + ["Machine", "To measure it again", "Every case"]
 
 
 def test_wrong_answers_lead_and_have_no_bar(show):
-    page = show(report([result("cub"), result("textbook", 4e-4), result(status="wrong", reason="off by one")],
-                       complete=False))
+    page = show(
+        report([result("cub"), result("textbook", 4e-4), result(status="wrong", reason="off by one")], complete=False)
+    )
     assert page.findings[0] == "Wrong (sum tuned i32 2^26): off by one."
     assert "did not finish" in page.findings[1]
     ladder = page.chart("sum i32 2^26")
@@ -70,10 +75,16 @@ def test_a_wrong_answer_in_a_later_report_leads_the_page(show):
     assert page.findings[0] == "bad: Wrong (sum tuned i32 2^26): NaN."
 
 
-@pytest.mark.parametrize("cub_s, words", [
-    (2e-4, "tuned is fastest, at 100.0 µs (2,684 GB/s, 89% of peak); cub takes 2.00× as long and cpu-simd 50.0×."),
-    (1.002e-4, "tuned takes 100.0 µs (2,684 GB/s, 89% of peak); cub is level with it; cpu-simd takes 50.0× as long."),
-])
+@pytest.mark.parametrize(
+    "cub_s, words",
+    [
+        (2e-4, "tuned is fastest, at 100.0 µs (2,684 GB/s, 89% of peak); cub takes 2.00× as long and cpu-simd 50.0×."),
+        (
+            1.002e-4,
+            "tuned takes 100.0 µs (2,684 GB/s, 89% of peak); cub is level with it; cpu-simd takes 50.0× as long.",
+        ),
+    ],
+)
 def test_the_headline_names_a_winner_only_where_there_is_one(show, cub_s, words):
     page = show(report([result("cpu-simd", 5e-3), result("cub", cub_s), result("tuned", 1e-4)]))
     assert page.findings[0] == "sum i32 2^26: " + words
@@ -111,21 +122,40 @@ def test_the_marked_launch_is_the_one_that_won_the_final(show):
 
 def test_pi_error_falls_and_an_exact_estimate_is_owned_up_to(show):
     errors = {1: 1e-1, 100: 1e-5, 10000: 1e-9, 10**9: 0}
-    chart = show(report([result(kernel="pi", type="f64", size=steps, bytes=None, value=math.pi + error)
-                         for steps, error in errors.items()])).chart("pi f64: error")
+    chart = show(
+        report(
+            [
+                result(kernel="pi", type="f64", size=steps, bytes=None, value=math.pi + error)
+                for steps, error in errors.items()
+            ]
+        )
+    ).chart("pi f64: error")
     first, second, third = (chart.marker(f"pi tuned f64 {steps}:")[1] for steps in ("1", "100", "10,000"))
     assert second - first == pytest.approx(third - second, abs=0.2) and first < second
     assert "Not drawn: 1 point" in chart.text
 
 
 def test_a_rival_looks_the_same_in_every_chart_and_unlike_any_other(show):
-    users = [user_result(name, size=size, params={"TILE": tile})
-             for name in ("naive", "tiled") for tile in ("8", "16") for size in (1024, 4096)]
+    users = [
+        user_result(name, size=size, params={"TILE": tile})
+        for name in ("naive", "tiled")
+        for tile in ("8", "16")
+        for size in (1024, 4096)
+    ]
     page = show(report(size_sweep()), report(size_sweep()[::-1]), report(users), report(users[::-1]))
-    looks = {(key.text, key.all("path")[0].attributes["class"], key.all("path")[0].attributes["d"])
-             for legend in page.classed("legend") for key in legend.all("li")}
+    looks = {
+        (key.text, key.all("path")[0].attributes["class"], key.all("path")[0].attributes["d"])
+        for legend in page.classed("legend")
+        for key in legend.all("li")
+    }
     assert sorted(name for name, *_ in looks) == [
-        "cpu-simd", "naive TILE=16", "naive TILE=8", "tiled TILE=16", "tiled TILE=8", "tuned"]
+        "cpu-simd",
+        "naive TILE=16",
+        "naive TILE=8",
+        "tiled TILE=16",
+        "tiled TILE=8",
+        "tuned",
+    ]
     assert len({(color, shape) for _, color, shape in looks}) == len(looks)
 
 
@@ -141,8 +171,12 @@ def test_vanishing_times_draw_nothing_out_of_bounds(show, seconds):
 
 
 def test_what_is_left_out_is_counted(show):
-    page = show(report([user_result(f"k{i}", 1 / (i + 1), size=size) for i in range(30) for size in (1, 2, 3)]
-                       + [result(size=size, block=block) for size in range(1, 21) for block in (32, 64)]))
+    page = show(
+        report(
+            [user_result(f"k{i}", 1 / (i + 1), size=size) for i in range(30) for size in (1, 2, 3)]
+            + [result(size=size, block=block) for size in range(1, 21) for block in (32, 64)]
+        )
+    )
     for words in ("The first 8 of 30 lines", "The first 24 of 30 rows", "first 12 of 20 charts", "40 noisiest of 130"):
         assert words in page.text
     assert page.chart("Your kernels: time").legend == [f"k{i}" for i in range(29, 21, -1)]
@@ -150,10 +184,22 @@ def test_what_is_left_out_is_counted(show):
 
 
 def test_the_parts_of_a_long_chart_share_one_scale(show):
-    page = show(report([result(size=size) for size in range(1, 20)]
-                       + [result(size=size, samples=[1, 2, 9]) for size in range(10**9, 10**9 + 11)]))
-    assert len({marker.place[0] for part in (1, 2)
-                for marker in page.chart(f"sum tuned i32: samples ({part} of 2)").classed("marker")}) == 1
+    page = show(
+        report(
+            [result(size=size) for size in range(1, 20)]
+            + [result(size=size, samples=[1, 2, 9]) for size in range(10**9, 10**9 + 11)]
+        )
+    )
+    assert (
+        len(
+            {
+                marker.place[0]
+                for part in (1, 2)
+                for marker in page.chart(f"sum tuned i32: samples ({part} of 2)").classed("marker")
+            }
+        )
+        == 1
+    )
 
 
 def test_hostile_text_stays_text(show):

@@ -14,9 +14,18 @@ from conftest import ROOT
 from html_pages import block_sweep, hostile_report, report, result, size_sweep
 
 BROWSER = os.environ.get("CHROMIUM") or next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--hide-scrollbars"]
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--hide-scrollbars",
+]
 
 pytestmark = pytest.mark.skipif(not BROWSER, reason="Chromium is not on the PATH")
 
@@ -24,11 +33,19 @@ pytestmark = pytest.mark.skipif(not BROWSER, reason="Chromium is not on the PATH
 def layout_faults(folder, page):
     script = Path(__file__).with_name("html_layout.js").read_text(encoding="utf-8")
     probe = folder / "probe.html"
-    probe.write_text(f'<!DOCTYPE html><meta charset="utf-8"><script>{script}</script>'
-                     f'<iframe style="width: 375px" srcdoc="{html.escape(page)}"></iframe>', encoding="utf-8")
+    probe.write_text(
+        f'<!DOCTYPE html><meta charset="utf-8"><script>{script}</script>'
+        f'<iframe style="width: 375px" srcdoc="{html.escape(page)}"></iframe>',
+        encoding="utf-8",
+    )
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    dom = subprocess.run([BROWSER, *FLAGS, *as_root, f"--user-data-dir={folder / 'profile'}", "--dump-dom",
-                          probe.as_uri()], capture_output=True, encoding="utf-8", timeout=200, check=True).stdout
+    dom = subprocess.run(
+        [BROWSER, *FLAGS, *as_root, f"--user-data-dir={folder / 'profile'}", "--dump-dom", probe.as_uri()],
+        capture_output=True,
+        encoding="utf-8",
+        timeout=200,
+        check=True,
+    ).stdout
     found = json.loads(html.unescape(re.search(r"<body><pre>(.*)</pre>", dom, re.S).group(1)))
     assert found["labels"] == page.count("<text ") > 0
     return found["faults"]
@@ -41,14 +58,20 @@ def five_thousand():
 
 
 def awkward():
-    copies = [result(variant, 1e-4 * cost, memory=memory) for variant in ("textbook", "tuned", "cub")
-              for memory, cost in (("device", 1), ("pinned", 60), ("managed", 900))]
+    copies = [
+        result(variant, 1e-4 * cost, memory=memory)
+        for variant in ("textbook", "tuned", "cub")
+        for memory, cost in (("device", 1), ("pinned", 60), ("managed", 900))
+    ]
     zeros = [result(size=size, samples=[0, 0, 1e-6]) for size in (1, 2, 2**60)]
     return [hostile_report(), report(size_sweep() + block_sweep(grids=[1, 4, 16])), report(copies), report(zeros)]
 
 
-@pytest.mark.parametrize("reports", [lambda: [report([result()])], five_thousand, awkward],
-                         ids=["one case", "5,000 cases", "awkward names and times"])
+@pytest.mark.parametrize(
+    "reports",
+    [lambda: [report([result()])], five_thousand, awkward],
+    ids=["one case", "5,000 cases", "awkward names and times"],
+)
 def test_no_label_collides_and_nothing_overflows(gpubench, reports):
     files = [gpubench.save(f"{i}.json", document) for i, document in enumerate(reports())]
     assert layout_faults(gpubench.folder, gpubench("show", *files, "--html", "-").stdout) == []
@@ -69,14 +92,23 @@ def test_nor_in_a_fleet(gpubench):
 
 
 def test_the_probe_sees_each_kind_of_fault(tmp_path):
-    page = ("<figure><svg width='2000' height='50'><text y='20'>one</text><text y='22'>two</text>"
-            "<text y='90'>three</text></svg></figure>")
-    assert {'at 375 px, "two" meets "one"', 'at 375 px, "three" leaves its chart',
-            "at 1100 px, the page scrolls sideways"} < set(layout_faults(tmp_path, page))
+    page = (
+        "<figure><svg width='2000' height='50'><text y='20'>one</text><text y='22'>two</text>"
+        "<text y='90'>three</text></svg></figure>"
+    )
+    assert {
+        'at 375 px, "two" meets "one"',
+        'at 375 px, "three" leaves its chart',
+        "at 1100 px, the page scrolls sideways",
+    } < set(layout_faults(tmp_path, page))
 
 
 def test_the_screenshot_script_makes_a_picture_of_the_size_asked_for(gpubench):
     gpubench("show", gpubench.save("0.json", report([result()])), "--html", "a #1.html")
-    subprocess.run([ROOT / "scripts" / "screenshot", "a #1.html", "a.png", "600x400", "dark"], cwd=gpubench.folder,
-                   timeout=200, check=True)
+    subprocess.run(
+        [ROOT / "scripts" / "screenshot", "a #1.html", "a.png", "600x400", "dark"],
+        cwd=gpubench.folder,
+        timeout=200,
+        check=True,
+    )
     assert struct.unpack(">II", (gpubench.folder / "a.png").read_bytes()[16:24]) == (1200, 800)

@@ -22,7 +22,9 @@ def wait_until(condition):
 @pytest.mark.parametrize("runs", ["1", "2"])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_saves_the_finished_cases(gpubench, number, runs):
-    with gpubench.start(*ENDLESS, "--runs", runs, "--csv", "out.csv", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+    with gpubench.start(
+        *ENDLESS, "--runs", runs, "--csv", "out.csv", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+    ) as process:
         wait_until((gpubench.folder / "out.json").exists)
         process.send_signal(number)
     assert process.returncode == 128 + number
@@ -56,21 +58,28 @@ def test_resume_finishes_the_runs(gpubench):
     gpubench(*SWEEP, "--runs", "3")
     report = gpubench.load("out.json")
     for result in report["results"]:
-        del result["runs"][1 if result["size"] > 2 else 2:]
+        del result["runs"][1 if result["size"] > 2 else 2 :]
     gpubench.save("out.json", report)
     gpubench(*SWEEP, "--runs", "3", "--resume")
     for before, after in zip(report["results"], gpubench.load("out.json")["results"]):
-        assert len(after["runs"]) == 3 and after["runs"][:len(before["runs"])] == before["runs"]
+        assert len(after["runs"]) == 3 and after["runs"][: len(before["runs"])] == before["runs"]
 
 
-@pytest.mark.parametrize("edit, words, cause", [
-    (lambda report: report["machine"].update(host="elsewhere"), SWEEP, "another machine (host: elsewhere"),
-    (lambda report: report["machine"]["gpus"].append({"index": 9, "name": "other"}), SWEEP, "another machine (GPUs"),
-    (lambda report: report["tool"].update(commit="abc"), SWEEP, "another build"),
-    (lambda report: None, [*SWEEP, "--seed", "2"], "other settings (seed: 1 there, 2 here)"),
-    (lambda report: None, ["add", *SWEEP[1:]], "does not ask for"),
-    (lambda report: report.pop("format"), SWEEP, "not a gpubench results file"),
-])
+@pytest.mark.parametrize(
+    "edit, words, cause",
+    [
+        (lambda report: report["machine"].update(host="elsewhere"), SWEEP, "another machine (host: elsewhere"),
+        (
+            lambda report: report["machine"]["gpus"].append({"index": 9, "name": "other"}),
+            SWEEP,
+            "another machine (GPUs",
+        ),
+        (lambda report: report["tool"].update(commit="abc"), SWEEP, "another build"),
+        (lambda report: None, [*SWEEP, "--seed", "2"], "other settings (seed: 1 there, 2 here)"),
+        (lambda report: None, ["add", *SWEEP[1:]], "does not ask for"),
+        (lambda report: report.pop("format"), SWEEP, "not a gpubench results file"),
+    ],
+)
 def test_resume_refuses_a_file_that_is_not_this_runs(gpubench, edit, words, cause):
     gpubench(*SWEEP)
     report = gpubench.load("out.json")
@@ -81,7 +90,18 @@ def test_resume_refuses_a_file_that_is_not_this_runs(gpubench, edit, words, caus
 
 
 def test_a_hundred_kills_lose_nothing_and_repeat_nothing(gpubench):
-    sweep = ["pi", "-n", "1e5:100399", "--variant", "cpu-scalar", "-i", "1" if SANITIZED else "10", "--json", "out.json", "--resume"]
+    sweep = [
+        "pi",
+        "-n",
+        "1e5:100399",
+        "--variant",
+        "cpu-scalar",
+        "-i",
+        "1" if SANITIZED else "10",
+        "--json",
+        "out.json",
+        "--resume",
+    ]
     chance = random.Random(1)
     seen, interrupted = {}, 0
 

@@ -31,7 +31,9 @@ def test_the_docs_commands_run(gpubench, page):
     for line in commands_in(page):
         if "# needs a GPU" in line:
             line = line.split("#")[0] + " --dry-run"  # which still checks every flag
-        done = subprocess.run(["sh", "-c", line], cwd=gpubench.folder, env=environment, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            ["sh", "-c", line], cwd=gpubench.folder, env=environment, capture_output=True, text=True, check=False
+        )
         assert done.returncode == 0, f"{line}\n{done.stderr}"
 
 
@@ -60,29 +62,45 @@ def program(name):
 
 
 def test_the_man_page_is_clean_roff(gpubench):
-    done = subprocess.run([program("groff"), "-k", "-man", "-ww", "-Tutf8", "-P-cbou"], input=gpubench("help", "--man").stdout,
-                          capture_output=True, encoding="utf-8", check=True)
+    done = subprocess.run(
+        [program("groff"), "-k", "-man", "-ww", "-Tutf8", "-P-cbou"],
+        input=gpubench("help", "--man").stdout,
+        capture_output=True,
+        encoding="utf-8",
+        check=True,
+    )
     assert done.stderr == ""
     assert all(text in done.stdout for text in ["--fail-slower PCT", "2^10:2^28:x4", "EXIT STATUS"])
 
 
-CASES = [("squ", {"square", "square-sum"}), ("sum --bl", {"--block", "--blocks-per-sm"}), ("pi --type f", {"f32", "f64"}),
-         ("completions z", {"zsh"}), ("show some", {"some.json"}), ("sum --json some", {"some.json"})]
+CASES = [
+    ("squ", {"square", "square-sum"}),
+    ("sum --bl", {"--block", "--blocks-per-sm"}),
+    ("pi --type f", {"f32", "f64"}),
+    ("completions z", {"zsh"}),
+    ("show some", {"some.json"}),
+    ("sum --json some", {"some.json"}),
+]
 
 
 @pytest.mark.parametrize("typed, offered", [*CASES, ("sum --variant cub,tu", {"cub,tuned"})])
 def test_bash_completes(gpubench, typed, offered):
     gpubench.save("some.json", {})
     script = gpubench("completions", "bash").stdout + (
-        f"COMP_WORDS=(gpubench {typed}); COMP_CWORD={len(typed.split())}; _gpubench; echo \"${{COMPREPLY[@]}}\"")
-    assert set(subprocess.check_output([program("bash"), "-c", script], cwd=gpubench.folder, text=True).split()) == offered
+        f'COMP_WORDS=(gpubench {typed}); COMP_CWORD={len(typed.split())}; _gpubench; echo "${{COMPREPLY[@]}}"'
+    )
+    assert (
+        set(subprocess.check_output([program("bash"), "-c", script], cwd=gpubench.folder, text=True).split()) == offered
+    )
 
 
 @pytest.mark.parametrize("typed, offered", CASES)
 def test_fish_completes(gpubench, typed, offered):
     gpubench.save("some.json", {})
     script = gpubench("completions", "fish").stdout + f"complete -C 'gpubench {typed}'"
-    lines = subprocess.check_output([program("fish"), "--no-config", "-c", script], cwd=gpubench.folder, text=True).splitlines()
+    lines = subprocess.check_output(
+        [program("fish"), "--no-config", "-c", script], cwd=gpubench.folder, text=True
+    ).splitlines()
     assert {line.split("\t")[0] for line in lines} == offered
 
 
@@ -96,5 +114,7 @@ def test_the_block_sweep_script_picks_the_fastest(gpubench):
     replay = gpubench.folder / "replay"
     replay.write_text(f"#!/bin/sh\ncat '{ROOT}/results/h100/sum-blocks.json'\n", encoding="utf-8")
     replay.chmod(0o755)
-    line = subprocess.check_output([ROOT / "scripts" / "best-block"], env={**os.environ, "GPUBENCH": str(replay)}, encoding="utf-8")
+    line = subprocess.check_output(
+        [ROOT / "scripts" / "best-block"], env={**os.environ, "GPUBENCH": str(replay)}, encoding="utf-8"
+    )
     assert f"\tblock {min(report['results'], key=lambda result: result['median_s'])['block']}\t" in line

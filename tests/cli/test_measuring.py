@@ -18,9 +18,13 @@ def test_with_no_gpu_the_cpu_variants_run_and_the_gpu_rows_say_why(gpubench):
     assert results[0]["median_s"] is None and results[0]["runs"] == []
 
 
-@pytest.mark.parametrize("asking", ["--variant tuned", "--variant gpu,cpu", "--device 0", "--device all", "--device 99 --variant cpu"])
+@pytest.mark.parametrize(
+    "asking", ["--variant tuned", "--variant gpu,cpu", "--device 0", "--device all", "--device 99 --variant cpu"]
+)
 def test_asking_for_a_gpu_that_is_not_there_exits_3(gpubench, asking):
-    assert "a GPU was asked for, but" in gpubench("sum", "-n", "9", "-i", "1", *asking.split(), env=NO_GPU, code=3).stderr
+    assert (
+        "a GPU was asked for, but" in gpubench("sum", "-n", "9", "-i", "1", *asking.split(), env=NO_GPU, code=3).stderr
+    )
 
 
 def test_info_works_with_no_gpu(gpubench):
@@ -44,7 +48,9 @@ def test_one_sample_has_no_noise(gpubench):
 
 
 def test_in_place_data_does_not_decay(gpubench):
-    once, often = (gpubench.json("square-sum", "-n", "999", "--variant", "cpu", "-i", count)["results"] for count in [1, 1000])
+    once, often = (
+        gpubench.json("square-sum", "-n", "999", "--variant", "cpu", "-i", count)["results"] for count in [1, 1000]
+    )
     assert {result["value"] for result in once + often} == {once[0]["expected"]}
 
 
@@ -67,8 +73,17 @@ def test_a_size_past_the_hosts_memory_is_skipped_and_the_rest_run(gpubench):
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need terabytes of address space")
 def test_a_size_past_the_address_space_limit_is_skipped(gpubench):
-    report = gpubench.json("sum", "-n", "2^28,10", "--variant", "cpu-scalar", "-i", "1", prefix=("prlimit", f"--as={1 << 30}"),
-                           env={**NO_GPU, "OMP_THREAD_LIMIT": "2"})
+    report = gpubench.json(
+        "sum",
+        "-n",
+        "2^28,10",
+        "--variant",
+        "cpu-scalar",
+        "-i",
+        "1",
+        prefix=("prlimit", f"--as={1 << 30}"),
+        env={**NO_GPU, "OMP_THREAD_LIMIT": "2"},
+    )
     assert [result["status"] for result in report["results"]] == ["skipped", "ok"]
 
 
@@ -97,10 +112,16 @@ def test_csv_has_the_jsons_names_and_values(gpubench):
 
 
 def test_show_repeats_the_live_page(gpubench):
-    live = gpubench("pi", "-n", "10:1000:x10", "-i", "3", "--json", "out.json", "--markdown", "out.md", env=NO_GPU).stdout
+    live = gpubench(
+        "pi", "-n", "10:1000:x10", "-i", "3", "--json", "out.json", "--markdown", "out.md", env=NO_GPU
+    ).stdout
     assert gpubench("show", "out.json").stdout == live
-    assert gpubench("show", "out.json", "--markdown", "-").stdout == (gpubench.folder / "out.md").read_text(encoding="utf-8")
-    assert gpubench("show", "out.json", "--json", "-").stdout == (gpubench.folder / "out.json").read_text(encoding="utf-8")
+    assert gpubench("show", "out.json", "--markdown", "-").stdout == (gpubench.folder / "out.md").read_text(
+        encoding="utf-8"
+    )
+    assert gpubench("show", "out.json", "--json", "-").stdout == (gpubench.folder / "out.json").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_the_suite_ends_with_a_summary(gpubench):

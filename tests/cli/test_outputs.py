@@ -73,14 +73,20 @@ def test_an_output_may_not_replace_an_input(gpubench):
 
 
 def test_host_in_a_name_and_several_outputs_at_once(gpubench):
-    assert gpubench(*SMALL, "-q", "--json", "{host}.json", "--json", "b.json", "--csv", "c", "--markdown", "d").stdout == ""
+    assert (
+        gpubench(*SMALL, "-q", "--json", "{host}.json", "--json", "b.json", "--csv", "c", "--markdown", "d").stdout
+        == ""
+    )
     assert gpubench.load(f"{socket.gethostname()}.json") == gpubench.load("b.json")
     assert len(list(gpubench.folder.iterdir())) == 4
 
 
 @pytest.mark.parametrize("output", [[], ["--json", "-"], ["--csv", "-"], ["--markdown", "-"], ["--html", "-"]])
 def test_the_locale_changes_no_byte(gpubench, output):
-    pages = {gpubench("show", DATA / "format-1.json", *output, env={"LC_ALL": name}).stdout for name in ["C", "de_DE.UTF-8", "no_SUCH"]}
+    pages = {
+        gpubench("show", DATA / "format-1.json", *output, env={"LC_ALL": name}).stdout
+        for name in ["C", "de_DE.UTF-8", "no_SUCH"]
+    }
     assert len(pages) == 1
 
 
@@ -129,8 +135,28 @@ def test_real_results_fit_the_terminal(gpubench, columns):
 
 
 def test_every_axis_at_once_fits_100_columns(gpubench):
-    report = gpubench.json("square", "-n", "9,1000003", "-t", "all", "--memory", "all", "--cache", "all", "--repeat", "1,2",
-                           "--block", "1000", "--grid", "2^22", "--variant", "all", "-i", "1", env={"CUDA_VISIBLE_DEVICES": ""})
+    report = gpubench.json(
+        "square",
+        "-n",
+        "9,1000003",
+        "-t",
+        "all",
+        "--memory",
+        "all",
+        "--cache",
+        "all",
+        "--repeat",
+        "1,2",
+        "--block",
+        "1000",
+        "--grid",
+        "2^22",
+        "--variant",
+        "all",
+        "-i",
+        "1",
+        env={"CUDA_VISIBLE_DEVICES": ""},
+    )
     for result in report["results"]:
         result.update(status="ok", runs=[{"samples_s": [1e-6, 2e-6]}], notes=["noisy", "throttled", "cache-resident"])
     assert max(map(len, gpubench("show", gpubench.save("wide.json", report)).stdout.splitlines())) <= 100

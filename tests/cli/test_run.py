@@ -32,15 +32,21 @@ def many(gpubench):
 
 def test_one_kernel_needs_no_flag_and_the_guess_is_printed(gpubench):
     done = gpubench("run", EXAMPLES / "saxpy.cu", "--json", "out.json", env=NO_GPU, code=3)
-    assert "saxpy(int, float, float const*, float*) gets: n, 2.0, f32[n] input, f32[n] filled and restored" in done.stderr
+    assert (
+        "saxpy(int, float, float const*, float*) gets: n, 2.0, f32[n] input, f32[n] filled and restored" in done.stderr
+    )
     report = gpubench.load("out.json")
-    assert [(result["kernel"], result["variant"], result["status"]) for result in report["results"]] == [("saxpy", "user", "skipped")]
+    assert [(result["kernel"], result["variant"], result["status"]) for result in report["results"]] == [
+        ("saxpy", "user", "skipped")
+    ]
     assert report["settings"]["source_sha256"] == hashlib.sha256((EXAMPLES / "saxpy.cu").read_bytes()).hexdigest()
 
 
 def test_several_kernels_are_listed(gpubench, many):
     listing = dry(gpubench, many, code=2).stderr
-    assert all(text in listing for text in ["has 6 kernels", "hidden(double*, unsigned int)", "tiled<8, short>(short*, long)"])
+    assert all(
+        text in listing for text in ["has 6 kernels", "hidden(double*, unsigned int)", "tiled<8, short>(short*, long)"]
+    )
 
 
 def test_static_template_and_extern_c_kernels_have_their_types(gpubench, many):
@@ -48,25 +54,53 @@ def test_static_template_and_extern_c_kernels_have_their_types(gpubench, many):
     assert all(text in guesses for text in ["f32x4[n] filled", "f64[n] filled", "i16[n] filled"])
 
 
-@pytest.mark.parametrize("words, hint", [
-    ("--kernel matrix", "--args in,inout,n,1"), ("--kernel matrix --args in,out,n", "it has 4 parameters, but --args gives 3"),
-    ("--kernel configured", "takes Options"), ("--kernel hiden", "did you mean 'hidden'"), ("--kernel tiled", "fits 2 kernels"),
-    ("--kernel plain --size 5,2^31", "holds at most 2,147,483,647"), ("--kernel plain --reference hidden", "the same arrays"),
-])
+@pytest.mark.parametrize(
+    "words, hint",
+    [
+        ("--kernel matrix", "--args in,inout,n,1"),
+        ("--kernel matrix --args in,out,n", "it has 4 parameters, but --args gives 3"),
+        ("--kernel configured", "takes Options"),
+        ("--kernel hiden", "did you mean 'hidden'"),
+        ("--kernel tiled", "fits 2 kernels"),
+        ("--kernel plain --size 5,2^31", "holds at most 2,147,483,647"),
+        ("--kernel plain --reference hidden", "the same arrays"),
+    ],
+)
 def test_what_cannot_be_launched_is_refused_first(gpubench, many, words, hint):
     assert hint in dry(gpubench, many, *words.split(), code=2).stderr
 
 
 def test_macros_are_an_axis_and_are_kept_in_params(gpubench):
-    cases = gpubench.json("run", EXAMPLES / "reduce.cu", "--reference", "simple", "--args", "in, OUT:1, n", "--shared", "4/thread",
-                          "-D", "UNROLL=1:2", "-DFLAG", "--block", "32,64", "--dry-run", env=NO_GPU)["cases"]
+    cases = gpubench.json(
+        "run",
+        EXAMPLES / "reduce.cu",
+        "--reference",
+        "simple",
+        "--args",
+        "in, OUT:1, n",
+        "--shared",
+        "4/thread",
+        "-D",
+        "UNROLL=1:2",
+        "-DFLAG",
+        "--block",
+        "32,64",
+        "--dry-run",
+        env=NO_GPU,
+    )["cases"]
     assert [(case["kernel"], case["params"]["UNROLL"], case["block"]) for case in cases] == [
-        ("fast", 1, 32), ("fast", 1, 64), ("fast", 2, 32), ("fast", 2, 64)]
+        ("fast", 1, 32),
+        ("fast", 1, 64),
+        ("fast", 2, 32),
+        ("fast", 2, 64),
+    ]
     assert cases[0]["params"] == {"FLAG": 1, "UNROLL": 1, "args": "in,out:1,n", "shared": "4/thread"}
 
 
 def test_a_compile_error_is_the_compilers_own(gpubench):
-    (gpubench.folder / "my kernel.cu").write_text("\n\n__global__ void k(float* x) { x[0] = missing; }\n", encoding="utf-8")
+    (gpubench.folder / "my kernel.cu").write_text(
+        "\n\n__global__ void k(float* x) { x[0] = missing; }\n", encoding="utf-8"
+    )
     assert 'my kernel.cu(3): error: identifier "missing" is undefined' in dry(gpubench, "my kernel.cu", code=2).stderr
 
 
@@ -85,11 +119,19 @@ def test_ptx_needs_no_compiler_but_source_does(gpubench):
     assert "nvcc is not on the PATH" in gpubench("run", EXAMPLES / "add.cu", env=no_nvcc, code=3).stderr
 
 
-@pytest.mark.parametrize("name, words, hint", [
-    ("k.cu", ["-D", "N=$(touch ran)"], "would hand to a shell"), ("`touch ran`.cu", [], "would hand to a shell"),
-    ("k.cu", ["-D", "1=2"], "NAME=LIST"), ("k.cu", ["--shared", "4/warp"], "4/thread"), ("k.cu", [], "has no kernel"),
-    ("k.txt", [], ".cu, .ptx or .cubin"), ("k.cubin", [], "not a cubin"), ("k.cu", ["--csv", "k.cu"], "would replace"),
-])
+@pytest.mark.parametrize(
+    "name, words, hint",
+    [
+        ("k.cu", ["-D", "N=$(touch ran)"], "would hand to a shell"),
+        ("`touch ran`.cu", [], "would hand to a shell"),
+        ("k.cu", ["-D", "1=2"], "NAME=LIST"),
+        ("k.cu", ["--shared", "4/warp"], "4/thread"),
+        ("k.cu", [], "has no kernel"),
+        ("k.txt", [], ".cu, .ptx or .cubin"),
+        ("k.cubin", [], "not a cubin"),
+        ("k.cu", ["--csv", "k.cu"], "would replace"),
+    ],
+)
 def test_bad_files_and_flags(gpubench, name, words, hint):
     (gpubench.folder / name).write_text("int main() {}\n", encoding="utf-8")
     assert hint in dry(gpubench, name, *words, code=2).stderr

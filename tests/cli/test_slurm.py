@@ -32,8 +32,14 @@ def slurm():
 def submit(slurm, folder, binary, *flags):
     """The job's exit code and output. The nodes share one machine's cores, so their speeds are not judged."""
     (folder / "local").mkdir()
-    env = {**slurm, "GPUBENCH": str(binary), "FLEET_DIR": "the fleet", "EXPECT_GPUS": "0", "TOLERANCE": "100000",
-           "TMPDIR": str(folder / "local")}
+    env = {
+        **slurm,
+        "GPUBENCH": str(binary),
+        "FLEET_DIR": "the fleet",
+        "EXPECT_GPUS": "0",
+        "TOLERANCE": "100000",
+        "TMPDIR": str(folder / "local"),
+    }
 
     def ask(*command):
         return subprocess.check_output(command, cwd=folder, env=env, text=True, timeout=60).strip()
@@ -63,12 +69,14 @@ def test_the_suite_runs_on_every_node(slurm, tmp_path):
 
 def test_a_node_that_dies_fails_the_job_and_is_listed_for_draining(slurm, tmp_path):
     wrapper = tmp_path / "gpubench"
-    wrapper.write_text(f"""#!/bin/sh
+    wrapper.write_text(
+        f"""#!/bin/sh
 [ "$1" = suite ] || exec "{BINARY}" "$@"
 [ "$SLURMD_NODENAME" = node2 ] && kill -KILL $$
 shift
 exec "{BINARY}" sum --size 1000 "$@"
-""")
+"""
+    )
     wrapper.chmod(0o755)
     code, log = submit(slurm, tmp_path, wrapper, "--variant", "cpu-scalar", "--iterations", "5")
     assert code == 1 and "node2: missing-host" in log, log
