@@ -30,7 +30,7 @@ int dry_run(const Measurement& measurement, Outputs& outputs) {
                  bytes_text(most.device_bytes), bytes_text(most.host_bytes))}};
 
   std::ranges::for_each(measurement.notices, print_notice);
-  if (outputs.drop_files()) print_notice("--dry-run leaves the output files as they are.");
+  if (outputs.drop_files(Outputs::Files::all)) print_notice("--dry-run leaves the output files as they are.");
   outputs.write({.page = [&](size_t /*width*/) { return Document{table, total}; },
                  .json = [&] { return plan_json(plan, footprints); },
                  .csv = [&] { return plan_csv(plan, footprints); },

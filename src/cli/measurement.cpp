@@ -95,21 +95,19 @@ Outcome measure_here(const Arguments& arguments, const Measurement& measurement,
     print_error(formatted("stopped: {}", error.what()));
     return outcome;
   }
-  const bool runs_remain = turn.run < measurement.settings.runs;
+  const bool runs_remain = turn.run < measurement.settings.runs && outcome.report.has_findings();
   outcome.code = runs_remain ? exit_code::fine : missing ? exit_code::failure : exit_code_of(outcome.report);
   return outcome;
 }
 
-/// A run that was stopped before its first result has nothing to put in an older file's place.
-bool is_worth_saving(const Report& report, const host::Destination* journal) {
-  return !report.results.empty() || journal == nullptr || !std::filesystem::exists(journal->path());
-}
-
-int deliver(const Outcome& outcome, const Outputs& outputs) {
+int deliver(const Outcome& outcome, Outputs outputs) {
   if (!outputs.shows_page()) {
     for (const Text& line : failure_lines(outcome.report)) print_error(line.text);
   }
-  if (is_worth_saving(outcome.report, outputs.journal())) outputs.write(report_renderers({&outcome.report, 1}));
+  if (!outcome.report.has_findings() && outputs.drop_files(Outputs::Files::existing)) {
+    print_error("nothing was measured, so the output files that were there are left as they were");
+  }
+  outputs.write(report_renderers({&outcome.report, 1}));
   return host::pending_signal() != 0 ? exit_code::signal_base + host::pending_signal() : outcome.code;
 }
 
@@ -118,7 +116,8 @@ int measure_as_child(const Arguments& arguments, const Measurement& measurement,
   const Turn turn{parse_count("--run-number", arguments.last("--run-number").value_or(""), {1, limits::runs}),
                   &journal};
   const Outcome outcome = measure_here(arguments, measurement, hardware, turn);
-  if (is_worth_saving(outcome.report, &journal)) journal.write(reports_json({&outcome.report, 1}));
+  if (outcome.report.has_findings() || !std::filesystem::exists(journal.path()))
+    journal.write(reports_json({&outcome.report, 1}));
   return outcome.code;
 }
 

@@ -47,7 +47,7 @@ void Monitor::selected(const Task& task, const Launch& launch, const std::string
 }
 
 void Monitor::report_changed() {
-  unsaved_ = true;
+  unsaved_ = report_.has_findings();
   save_if_due();
 }
 

@@ -127,8 +127,11 @@ const host::Destination* Outputs::journal() const {
   return output == outputs_.end() ? nullptr : &output->destination;
 }
 
-bool Outputs::drop_files() {
-  return std::erase_if(outputs_, [](const Output& output) { return output.destination.is_file(); }) > 0;
+bool Outputs::drop_files(Files which) {
+  return std::erase_if(outputs_, [&](const Output& output) {
+           return output.destination.is_file() &&
+                  (which == Files::all || std::filesystem::exists(output.destination.path()));
+         }) > 0;
 }
 
 bool Outputs::shows_page() const {

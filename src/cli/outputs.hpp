@@ -44,8 +44,9 @@ class Outputs {
   /// The first --json file that can be written again and again, and read back; or null.
   [[nodiscard]] const host::Destination* journal() const;
 
-  /// Keeps only the terminal, pipes and devices, so that no file is replaced. Returns whether any was dropped.
-  bool drop_files();
+  enum class Files { all, existing };
+  /// Leaves these regular files alone. Returns whether there were any.
+  bool drop_files(Files which);
 
   [[nodiscard]] bool shows_page() const;
 

@@ -13,11 +13,13 @@ namespace {
 /// Which of a side's devices: a GPU's index or, where no file has more than one GPU, 0. Empty for the CPU.
 using Slot = std::optional<u32>;
 using Slots = std::map<Slot, Pooled>;
+constexpr u32 no_such_slot = UINT32_MAX;
 
 struct PooledSide {
   std::map<Case, Slots> cases;
   std::vector<const Case*> order;  ///< as first met
   std::set<u32> gpus;              ///< its slots
+  std::map<std::string, u32> slots_by_uuid;
 
   [[nodiscard]] const Pooled* find(const Case& asked, Slot slot) const {
     const auto slots = cases.find(asked);
@@ -49,6 +51,8 @@ PooledSide pool_side(const Side& side) {
     for (const Result& result : report.results) {
       const Slot slot = by_index || !result.on_gpu() ? result.device : 0;
       if (slot) pooled.gpus.insert(*slot);
+      const Gpu* gpu = report.machine.gpu(result.device);
+      if (slot && gpu != nullptr && gpu->uuid) pooled.slots_by_uuid[*gpu->uuid] = *slot;
       if (pooled.cases.try_emplace(result.asked).second) pooled.order.push_back(&result.asked);
       sightings[{result.asked, slot}].push_back({&result, &report.machine});
     }
@@ -62,9 +66,17 @@ PooledSide pool_side(const Side& side) {
 }
 
 /// The CPUs; then the GPUs, in order where the sides have as many, or one against each, or else by index.
-std::vector<std::pair<Slot, Slot>> paired_slots(const std::set<u32>& baseline, const std::set<u32>& candidate) {
+std::vector<std::pair<Slot, Slot>> paired_slots(const PooledSide& before, const PooledSide& after) {
+  const std::set<u32>& baseline = before.gpus;
+  const std::set<u32>& candidate = after.gpus;
   std::vector<std::pair<Slot, Slot>> pairs(1);
-  if (baseline.size() == candidate.size()) {
+  // One GPU that is left of the baseline's own stands in for none of the others: they are lost.
+  const auto survivor = after.slots_by_uuid.size() == 1 ? before.slots_by_uuid.find(after.slots_by_uuid.begin()->first)
+                                                        : before.slots_by_uuid.end();
+  if (baseline.size() > 1 && candidate.size() == 1 && survivor != before.slots_by_uuid.end()) {
+    for (const u32 slot : baseline)
+      pairs.emplace_back(slot, slot == survivor->second ? *candidate.begin() : no_such_slot);
+  } else if (baseline.size() == candidate.size()) {
     std::ranges::transform(baseline, candidate, std::back_inserter(pairs),
                            [](Slot a, Slot b) { return std::pair(a, b); });
   } else if (baseline.size() == 1 || candidate.size() == 1) {
@@ -104,7 +116,7 @@ Contrast contrast_of(const PooledSide& baseline, const PooledSide& candidate, do
   std::vector<const Case*> cases = baseline.order;
   std::ranges::copy_if(candidate.order, std::back_inserter(cases),
                        [&](const Case* asked) { return !baseline.cases.contains(*asked); });
-  const auto pairs = paired_slots(baseline.gpus, candidate.gpus);
+  const auto pairs = paired_slots(baseline, candidate);
   const auto copy = [](const Pooled* pooled) { return pooled != nullptr ? std::optional(*pooled) : std::nullopt; };
   for (const Case* asked : cases) {
     // What one GPU has and several lack is listed once; what all lack, never.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,11 @@ struct Report {
   Machine machine;
   Settings settings;
   std::vector<Result> results;
+
+  /// Whether any case was run. A report of nothing but skipped cases never replaces an older file.
+  [[nodiscard]] bool has_findings() const {
+    return std::ranges::any_of(results, [](const Result& result) { return result.status != Status::skipped; });
+  }
 
   bool operator==(const Report&) const = default;
 };

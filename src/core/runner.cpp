@@ -30,6 +30,7 @@ class Runner {
       const Task shared = without_shape(*first);
       const auto end = std::find_if(first, plan_.end(), [&](const Task& t) { return without_shape(t) != shared; });
       const std::span sweep(first, end);
+      if (std::ranges::any_of(sweep, [&](const Task& task) { return is_due(task); })) forget_final(sweep);
       for (const Task& task : sweep) measure_if_due(task);
       if (last_run && !report_.settings.profile) confirm_best(sweep);
       first = end;
@@ -72,9 +73,14 @@ class Runner {
       record(result);
       throw;
     }
-    // A wrong kernel may have damaged the inputs that the next variant would be judged on.
-    if (result.status == Status::wrong) trial_.forget_problem();
     record(result);
+  }
+
+  /// A final that was held before --resume widened the sweep lacked some of the contenders.
+  void forget_final(std::span<const Task> sweep) {
+    for (const Task& task : sweep) {
+      if (positions_.contains(task)) report_.results[positions_[task]].finalist_samples_s.clear();
+    }
   }
 
   /// The fastest of many noisy medians is partly the luckiest, so the leaders are measured again.
@@ -90,8 +96,14 @@ class Runner {
     finalists.resize(std::min(finalists.size(), max_finalists));
     try {
       trial_.hold_final(finalists);
-    } catch (const CaseSkipped&) {
-      return;  // the memory has gone since; the footer then calls the best shape unconfirmed
+    } catch (const EnvironmentError& error) {
+      // The final is void, and the footer will call the best shape unconfirmed.
+      for (const Result& finalist : finalists) {
+        if (!finalist.timed()) record(finalist);
+      }
+      if (dynamic_cast<const GpuLost*>(&error) != nullptr) throw;
+      trial_.forget_problem();
+      return;
     }
     for (const Result& finalist : finalists) record(finalist);
   }

@@ -154,6 +154,25 @@ TEST(Runner, ALuckyShapeLosesTheFinal) {
   EXPECT_EQ(script.problems_built, 1);
 }
 
+TEST(Runner, AWidenedSweepHoldsItsFinalAgain) {
+  Script script;
+  script.seconds = [](const Case& asked) { return 1e-2 / asked.block.value_or(1); };
+  script.measure({.blocks = {1, 2}});
+  script.measure({.blocks = {1, 2, 3}});
+  const BestShape shape = best_shapes(script.report).at(0);
+  EXPECT_TRUE(shape.confirmed && shape.best->asked.block == 3U && shape.tied.empty());
+}
+
+TEST(Runner, AShapeThatFailsInTheFinalIsFailed) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    return script.report.results.size() == 2 && asked.block == 2 ? throw GpuLost("lost") : 1e-3;
+  };
+  EXPECT_THROW(script.measure({.blocks = {1, 2}}), GpuLost);
+  EXPECT_EQ(script.report.results[0].status, Status::ok);
+  EXPECT_EQ(script.report.results[1].reason, "in the final, lost");
+}
+
 TEST(Runner, SkipsWhatDoesNotFitAndGoesOn) {
   Script script;
   const auto& results = script.measure({.sizes = {MiB, 3 * GiB, 2 * MiB}});

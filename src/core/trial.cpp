@@ -78,13 +78,23 @@ void Trial::hold_final(std::span<Result> finalists) {
   for (u64 round = 1; !last_round; ++round) {
     const bool late = stopwatch_->now() - start >= report_.settings.max_time_s;
     last_round = round == final_rounds || (late && round >= min_samples_when_slow);
-    for (Result& finalist : finalists) {
-      problem_->select(finalist.asked);
-      if (last_round) problem_->poison();
-      untimed_run();
-      finalist.finalist_samples_s.push_back(sample(finalist));
-      if (last_round) passes_check(finalist, "in the final, ");
-    }
+    for (Result& finalist : finalists) sample_finalist(finalist, last_round);
+  }
+}
+
+void Trial::sample_finalist(Result& finalist, bool checked) {
+  try {
+    prepare(finalist);
+    problem_->select(finalist.asked);
+    if (checked) problem_->poison();
+    untimed_run();
+    finalist.finalist_samples_s.push_back(sample(finalist));
+    if (checked) passes_check(finalist, "in the final, ");
+  } catch (const CaseSkipped&) {
+    throw;
+  } catch (const EnvironmentError& error) {
+    finalist.reject(Status::failed, std::string("in the final, ") + error.what());
+    throw;
   }
 }
 
@@ -128,6 +138,7 @@ bool Trial::passes_check(Result& result, std::string_view when) {
   result.answer = check.answer;
   if (check.fault) {
     result.reject(Status::wrong, std::string(when) + *check.fault);
+    forget_problem();  // the kernel may have damaged the inputs that the next one would be judged on
     return false;
   }
   result.status = check.has_reference ? Status::ok : Status::unchecked;

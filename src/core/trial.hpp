@@ -17,7 +17,7 @@ class Trial {
   void add_run(Result& result);
 
   /// Measures finalists that share a problem again, in turn, so that a drift in the machine falls
-  /// on all of them alike.
+  /// on all of them alike. One that raises an error is marked failed before the error is passed on.
   void hold_final(std::span<Result> finalists);
 
   /// Frees the problem, whose state is unknown after an error.
@@ -27,6 +27,7 @@ class Trial {
   void prepare(const Task& task);
   void require_memory(const Task& task);
   double sample(const Task& task);
+  void sample_finalist(Result& finalist, bool checked);
   double untimed_run();
   bool passes_check(Result& result, std::string_view when);
   void take_notes(Result& result, const Work& work);

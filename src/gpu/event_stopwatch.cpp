@@ -24,6 +24,7 @@ EventStopwatch::EventStopwatch(const Device& device)
       flush_bytes_(4 * device.l2_bytes),
       flush_buffer_(allocate(Memory::device, flush_bytes_)),
       gate_(allocate_array<GateFlags>(Memory::pinned, 1)) {
+  CUDA_CHECK(cudaHostGetDevicePointer(&gate_on_device_, gate_.get(), 0));
   CUDA_CHECK(cudaMemsetAsync(flush_buffer_.get(), 0, flush_bytes_, device.stream));
 }
 
@@ -36,7 +37,7 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
     gate_->released = 0;
     gate_->timed_out = 0;
     if (gated) {
-      launch_gate(gate_.get(), device_.stream);
+      launch_gate(static_cast<GateFlags*>(gate_on_device_), device_.stream);
     } else {
       wait_for(device_.stream);  // work on other streams or on the host must not start early
     }

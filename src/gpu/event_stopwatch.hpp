@@ -36,14 +36,15 @@ class EventStopwatch final : public Stopwatch {
   u64 flush_bytes_;
   Allocation flush_buffer_;
   std::shared_ptr<GateFlags> gate_;
-  int gate_failures_ = 0;  // in a row
+  void* gate_on_device_ = nullptr;  // not every system gives registered memory the same address there
+  int gate_failures_ = 0;           // in a row
 
-  double last_sample_s_ = -INFINITY;
+  double last_sample_s_ = -HUGE_VAL;
   bool woke_ = false;
   std::optional<double> floor_s_;
   std::optional<double> idle_watts_;
 
-  double last_watch_s_ = -INFINITY;
+  double last_watch_s_ = -HUGE_VAL;
   bool shared_ = false;
   Telemetry telemetry_;
 };

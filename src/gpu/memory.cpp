@@ -14,7 +14,7 @@ namespace {
 // Registering huge pages is many times quicker than cudaHostAlloc, and the result is the same to a copy.
 Allocation allocate_pinned(u64 bytes) {
   const Allocation pages = host::allocate_pages(bytes);
-  CUDA_CHECK(cudaHostRegister(pages.get(), bytes, cudaHostRegisterPortable));
+  CUDA_CHECK(cudaHostRegister(pages.get(), bytes, cudaHostRegisterPortable | cudaHostRegisterMapped));
   return {pages.get(), [pages](void* address) {
             if (!is_abandoned()) cudaHostUnregister(address);
           }};

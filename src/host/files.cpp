@@ -97,6 +97,7 @@ Destination::Destination(std::string_view flag, std::string path) : path_(std::m
   if (exists && access(path_.c_str(), W_OK) != 0) throw refuse(std::strerror(errno));
 
   target_ = behind_links(fs::absolute(path_));
+  if (target_ == formatted("/proc/{}/fd/1", getpid())) path_ = "-";  // /dev/stdout, by any of its names
   is_file_ = !exists || (S_ISREG(status.st_mode) && !target_.string().starts_with("/proc/"));
   if (!is_file_) return;
   if (!create(draft_beside(target_))) {

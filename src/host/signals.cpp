@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 #include "core/errors.hpp"
 
@@ -13,8 +14,21 @@ namespace {
 std::atomic<int> pending;
 std::atomic<bool> second_ends_process;
 
+std::atomic<long> first_at_ms;
+
+void end_process(int /*number*/) { _exit(exit_code::signal_base + pending); }
+
 void on_signal(int number) {
-  if (pending.exchange(number) != 0 && second_ends_process) _exit(exit_code::signal_base + number);
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const long now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+  if (pending == 0) first_at_ms = now_ms;
+  if (pending.exchange(number) == 0 || !second_ends_process) return;
+  if (now_ms - first_at_ms > 250) end_process(number);
+  // `timeout` and some schedulers signal the process and then its group. That is one request, so it
+  // gets a moment in which to save.
+  std::signal(SIGALRM, end_process);
+  alarm(1);
 }
 
 }  // namespace

@@ -4,14 +4,36 @@
 
 #include <algorithm>
 #include <exception>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
 
 namespace gpubench::host {
+namespace {
+
+/// OpenMP ends the process if it cannot start a thread, so each larger team is tried out first.
+void require_team(u32 threads) {
+  static u32 largest = 1;
+  std::vector<std::jthread> recruits;
+  try {
+    while (largest + recruits.size() < threads) recruits.emplace_back([] {});  // a stack is held until the join
+  } catch (const std::system_error& error) {
+    throw CaseSkipped(formatted("the system refused {} threads: {}", threads, error.code().message()));
+  }
+  largest = std::max(largest, threads);
+}
+
+}  // namespace
 
 void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Share)>& work) {
   if (threads == 1 || size <= granule) {
     work({0, size, 0});
     return;
   }
+  require_team(threads);
   std::exception_ptr error;
 #pragma omp parallel num_threads(threads)
   {

@@ -72,9 +72,9 @@ void require_our_format(const JsonNode& root) {
 }
 
 Result read_result(const JsonNode& node) {
+  if (node.at("size").number() < 1) node.at("size").expected("a whole number from 1 up");
   Result result;
   Reader::read(node, result);
-  if (result.asked.size == 0) node.at("size").expected("1 or more");
   if (result.status != Status::ok && result.status != Status::unchecked) {
     result.runs.clear();  // whatever the file says, such a result has no time
     result.finalist_samples_s.clear();

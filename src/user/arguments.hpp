@@ -22,6 +22,8 @@ struct Extents {
   u64 size;
   u32 block;
   u64 grid;
+
+  bool operator==(const Extents&) const = default;
 };
 
 enum class Source { number, size, block, grid };

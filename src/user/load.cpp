@@ -78,8 +78,12 @@ class Loader {
     if (source_.kernels) std::ranges::move(split_outside_brackets(*source_.kernels), std::back_inserter(wanted));
     if (wanted.empty()) {
       wanted.emplace_back();
-      if (build.reference && all.size() > 1)
-        std::erase_if(signatures, [&](const Signature& s) { return s.symbol == build.reference->signature.symbol; });
+      // With no --kernel, neither the reference nor what CUB's and Thrust's headers bring is a candidate.
+      std::erase_if(signatures, [&](const Signature& s) {
+        return s.name.starts_with("cub::") || s.name.starts_with("thrust::") ||
+               (build.reference && s.symbol == build.reference->signature.symbol);
+      });
+      if (signatures.empty()) signatures = all;
     }
 
     Strings names;

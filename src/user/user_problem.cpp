@@ -115,10 +115,12 @@ class UserProblem final : public Problem {
       expected_.clear();
       arrays_.clear();
       arrays_ = make_arrays(call, extents, {});
-      if (build.reference) run_reference(build, *build.reference, extents);
+      if (build.reference) run_reference(build, *build.reference, reference_extents(*build.reference, extents));
       build_ = &build;
     }
     invocation_ = invocation(build, call, arrays_, extents);
+    is_own_reference_ = build.reference && build.reference->signature.symbol == call.signature.symbol &&
+                        extents == reference_extents(call, extents);
     return invocation_.describe();
   }
 
@@ -134,7 +136,7 @@ class UserProblem final : public Problem {
   void run() override { invocation_.launch(); }
 
   Check check() override {
-    Check check{.fault = trespass(arrays_), .has_reference = !expected_.empty()};
+    Check check{.fault = trespass(arrays_), .has_reference = !expected_.empty() && !is_own_reference_};
     double sum = 0;
     bool changed = false;
     for (size_t i = 0; i < arrays_.size(); ++i) {
@@ -177,10 +179,12 @@ class UserProblem final : public Problem {
 
   /// At one plain shape, so that a kernel and its reference cannot go wrong together at an awkward
   /// one. Only where an array's length follows the shape must the reference share it.
+  [[nodiscard]] Extents reference_extents(const Call& reference, Extents extents) const {
+    if (depends_on_shape(reference)) return extents;
+    return {extents.size, program_->reference_block, divide_up(extents.size, program_->reference_block)};
+  }
+
   void run_reference(const Build& build, const Call& reference, Extents extents) {
-    if (!depends_on_shape(reference)) {
-      extents = {extents.size, program_->reference_block, divide_up(extents.size, program_->reference_block)};
-    }
     expected_ = make_arrays(reference, extents, arrays_);
     try {
       invocation(build, reference, expected_, extents).launch();
@@ -214,6 +218,7 @@ class UserProblem final : public Problem {
   Arrays arrays_;
   Arrays expected_;  // as the reference left them
   Invocation invocation_;
+  bool is_own_reference_ = false;  // the very same launch, which could only agree with itself
 };
 
 Work user_work(const Program& program, const Task& task) {

@@ -142,6 +142,13 @@ def test_how_gpus_are_paired(gpubench, before, after, pairs, lost):
     assert [case["baseline_device"] for case in found["unmatched"]] == lost
 
 
+def test_a_machine_that_loses_a_gpu_fails_the_gate(gpubench):
+    gpubench.save("both.json", report(result(device=0), result(device=1)))
+    gpubench.save("one.json", report(result(device=1)))
+    found = gpubench.json("compare", "both.json", "one.json", "--fail-slower", "5", code=1)
+    assert [case["baseline_device"] for case in found["cases"] + found["unmatched"]] == [1, 0]
+
+
 def test_a_folder_is_pooled_as_runs(gpubench):
     for run in range(4):
         gpubench.save(f"a/{run}.json", report(result(1 + run / 100, device=run)))

@@ -23,9 +23,10 @@ def faults(gpubench, *flags, code=1):
 
 
 def test_real_runs_under_one_host_name(gpubench):
+    real = gpubench.json("sum", "--size", "1000", "-i", "3", env=NO_GPU)
     for label in "ab":
-        gpubench("sum", "--size", "1000", "-i", "3", "--label", label, "--json", f"{label}.json", env=NO_GPU)
-    command = ("fleet", ".", "--tolerance", "100000")
+        gpubench.save(f"{label}.json", {**real, "label": label})
+    command = ("fleet", ".")
     assert "--by-label" in gpubench(*command).stdout
     found = gpubench.json(*command, "--by-label")
     assert (found["format"], found["version"], found["ok"], found["hosts"]) == ("gpubench-fleet", 1, True, ["a", "b"])

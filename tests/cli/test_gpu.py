@@ -127,7 +127,7 @@ def test_wrong_kernels_are_caught(gpubench):
         "1000",
         code=1,
     )
-    assert statuses(report) == ["wrong", "wrong", "wrong", "ok"]
+    assert statuses(report) == ["wrong", "wrong", "wrong", "unchecked"]
     assert report["results"][0]["reason"].startswith("element 999 of argument 2")
     assert "past the end, at element 1000" in report["results"][1]["reason"]
     unaided = gpubench.json("run", EXAMPLES / "wrong.cu", "--kernel", "overruns,idle", "-n", "1000", code=1)
@@ -136,9 +136,9 @@ def test_wrong_kernels_are_caught(gpubench):
 
 def test_a_grid_that_leaves_elements_out_is_wrong_even_against_itself(gpubench):
     report = gpubench.json(
-        "run", EXAMPLES / "wrong.cu", "--kernel", "right", "--reference", "right", "-n", "1000", "--grid", "3,4", code=1
+        "run", EXAMPLES / "wrong.cu", "--kernel", "right", "--reference", "right", "-n", "1000", "--grid", "3:5", code=1
     )
-    assert statuses(report) == ["wrong", "ok"]
+    assert statuses(report) == ["wrong", "unchecked", "ok"]
 
 
 def test_every_kind_of_kernel_and_element_runs(gpubench):
@@ -148,6 +148,7 @@ def test_every_kind_of_kernel_and_element_runs(gpubench):
         extern "C" __global__ void plain(const float4* x, float4* y, int n) { y[threadIdx.x] = x[threadIdx.x]; }
         static __global__ void hidden(const __half* x, __half* y, short n) { y[n - 1] = x[0] + x[1]; }
         namespace { template <class T> __global__ void typed(const T* x, T* y, long n) { y[blockIdx.x] = x[n - 1]; } }
+        __global__ void twin(const size_t* x, size_t* y, long n) { y[blockIdx.x] = x[n - 1]; }
         __global__ void __launch_bounds__(64) narrow(const char* x, char* y, int n) { y[0] = 0; }
         void host() { hidden<<<1, 1>>>(0, 0, 0); typed<unsigned long><<<1, 1>>>(0, 0, 0); }""",
         encoding="utf-8",
@@ -162,7 +163,7 @@ def test_every_kind_of_kernel_and_element_runs(gpubench):
         "--kernel",
         "typed",
         "--reference",
-        "typed",
+        "twin",
         "-n",
         "256",
         "--args",

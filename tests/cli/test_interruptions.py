@@ -43,6 +43,14 @@ def test_a_second_signal_ends_a_long_sample_at_once(gpubench):
     assert len(gpubench.load("out.json")["results"]) == 1
 
 
+def test_one_stop_that_arrives_twice_still_saves(gpubench):
+    with gpubench.start(*ENDLESS, "--csv", "out.csv") as process:
+        wait_until((gpubench.folder / "out.json").exists)
+        for number in [signal.SIGSTOP, signal.SIGTERM, signal.SIGINT, signal.SIGCONT]:
+            process.send_signal(number)
+    assert len((gpubench.folder / "out.csv").read_text(encoding="utf-8").splitlines()) == 2
+
+
 def test_resume_measures_only_what_is_missing(gpubench):
     gpubench(*SWEEP)
     whole = gpubench.load("out.json")

@@ -87,6 +87,22 @@ def test_a_size_past_the_address_space_limit_is_skipped(gpubench):
     assert [result["status"] for result in report["results"]] == ["skipped", "ok"]
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need terabytes of address space")
+def test_more_threads_than_the_system_grants_are_skipped(gpubench):
+    limits = ("prlimit", f"--as={1 << 30}", f"--stack={8 << 20}")
+    words = "sum -n 1e6 --variant cpu-simd --threads 1024,2 -i 1".split()
+    results = gpubench.json(*words, prefix=limits, env=NO_GPU)["results"]
+    assert [result["status"] for result in results] == ["skipped", "ok"]
+
+
+@pytest.mark.parametrize("runs", ["1", "2"])
+def test_a_run_that_measures_nothing_replaces_no_file(gpubench, runs):
+    gpubench.save("old.json", "precious")
+    gpubench.save("old.csv", "precious")
+    gpubench("sum", "--variant", "tuned", "--runs", runs, "--json", "old.json", "--csv", "old.csv", env=NO_GPU, code=3)
+    assert gpubench.load("old.json") == gpubench.load("old.csv") == "precious"
+
+
 def test_runs_are_fresh_processes_in_one_file(gpubench):
     words = ["sum", "-n", "10,20", *QUICK, "--runs", "3", "--json", "-"]
     report = strict_json(gpubench(*words).stdout)

@@ -67,6 +67,10 @@ def test_a_fifo_gets_one_document(gpubench):
     assert process.returncode == 0 and fifo.is_fifo()
 
 
+def test_dev_stdout_takes_the_tables_place(gpubench):
+    assert strict_json(gpubench(*SMALL, "--json", "/dev/stdout").stdout)["complete"]
+
+
 def test_an_output_may_not_replace_an_input(gpubench):
     gpubench(*SMALL, "--json", "out.json")
     assert "would replace the input" in gpubench("show", "out.json", "--csv", "out.json", code=2).stderr

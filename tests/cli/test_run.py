@@ -138,5 +138,11 @@ def test_bad_files_and_flags(gpubench, name, words, hint):
     assert not (gpubench.folder / "ran").exists()
 
 
+def test_a_librarys_kernels_do_not_count_as_the_files(gpubench):
+    source = "#include <cub/util_device.cuh>\n__global__ void mine(float* x) {}\n"
+    (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
+    assert "mine(float*) gets" in dry(gpubench, "k.cu").stderr
+
+
 def test_a_missing_file(gpubench):
     assert "nowhere.cu: No such file" in dry(gpubench, "nowhere.cu", code=2).stderr
