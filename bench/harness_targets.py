@@ -1,12 +1,14 @@
 """How true, steady and quick the measuring is."""
 import json
+import shutil
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from measuring import KERNELS, MICROSECOND, Bench, Figure, at_most
+from measuring import KERNELS, MICROSECOND, Bench, Figure, at_most, size_text
 
 MIB = 1 << 20
 
@@ -86,40 +88,43 @@ def quickness(bench: Bench) -> Iterator[Figure]:
         )
 
 
-def _gate(bench: Bench, baseline: Path, new: Path) -> tuple[int, list[dict[str, Any]]]:
-    done = subprocess.run(
-        [bench.build / "gpubench", "compare", baseline, new, "--fail-slower", "5", "--json", "-"],
-        stdout=subprocess.PIPE,
-        check=False,
-    )
+def _gate(bench: Bench, baseline: list[Path], new: list[Path]) -> tuple[int, list[dict[str, Any]]]:
+    with tempfile.TemporaryDirectory() as before, tempfile.TemporaryDirectory() as after:
+        for folder, files in [(before, baseline), (after, new)]:
+            for file in files:
+                shutil.copy(file, folder)
+        command = [str(bench.build / "gpubench"), "compare", before, after, "--fail-slower", "5", "--json", "-"]
+        done = subprocess.run(command, capture_output=True, check=False)
     return done.returncode, json.loads(done.stdout)["cases"]
 
 
-def gating(bench: Bench) -> Iterator[Figure]:
-    """compare --fail-slower 5, on the suite's GPU cases, one process a side"""
-    command = "suite --variant gpu"
-    runs = [bench.run(command, again=True).path for _ in range(21)]
-    comparisons = [_gate(bench, before, after) for before, after in zip(runs, runs[1:])]
-    failures = sum(code != 0 for code, _ in comparisons)
+def _false_alarms(bench: Bench, runs: list[Path], each: int) -> tuple[int, str]:
+    """Sets each of 20 stretches of runs against the stretch that follows it."""
+    gates = [_gate(bench, runs[i : i + each], runs[i + each : i + 2 * each]) for i in range(20)]
+    slower = [case for _, cases in gates for case in cases if case["verdict"] == "slower"]
     culprits = {
-        f"{case['kernel']} {case['variant']} {case['size']} {case['memory']}"
-        for _, cases in comparisons
-        for case in cases
-        if case["verdict"] == "slower"
+        "transfers" if case["memory"] == "pinned" else f"{case['variant']} at {size_text(case['size'])}"
+        for case in slower
     }
-    yield Figure(
-        "false alarms in 20 comparisons of unchanged code",
-        "; ".join([str(failures), *sorted(culprits)]),
-        "0",
-        failures == 0,
-    )
+    failures = sum(code != 0 for code, _ in gates)
+    return failures, f"{failures} ({', '.join(sorted(culprits))})" if culprits else str(failures)
 
-    code, cases = _gate(bench, runs[-1], bench.run(command, binary="bench/gpubench-slower").path)
+
+def gating(bench: Bench) -> Iterator[Figure]:
+    """compare --fail-slower 5, on the suite's GPU cases"""
+    command = "suite --variant gpu"
+    runs = [bench.run(command, again=True).path for _ in range(29)]
+    for each, sides in [(5, "5 processes"), (1, "1 process")]:
+        failures, text = _false_alarms(bench, runs, each)
+        yield Figure(f"false alarms in 20 comparisons, {sides} a side", text, "0", failures == 0)
+
+    slowed = [bench.run(command, binary="bench/gpubench-slower", again=True).path for _ in range(5)]
+    code, cases = _gate(bench, runs[-5:], slowed)
     long_cases = [case for case in cases if case["baseline_s"] > 20 * MICROSECOND]
     caught = sum(case["verdict"] == "slower" for case in long_cases)
     ratios = [case["ratio"] for case in long_cases]
     yield Figure(
-        "cases over 20 µs caught, with a tenth more work",
+        "cases over 20 µs caught, with a tenth more work, 5 processes a side",
         f"{caught} of {len(long_cases)}, at {min(ratios):.2f}× to {max(ratios):.2f}×",
         "all",
         code == 1 and caught == len(long_cases),

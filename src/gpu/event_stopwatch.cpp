@@ -5,6 +5,7 @@
 #include "core/statistics.hpp"
 #include "gpu/energy.hpp"
 #include "gpu/inventory.hpp"
+#include "gpu/scrubbing.hpp"
 #include "host/facts.hpp"
 
 namespace gpubench::gpu {
@@ -59,6 +60,7 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
 }
 
 double EventStopwatch::time(Problem& problem, Conditions conditions) {
+  wait_for_scrubbing();
   woke_ = woke_ || now() - last_sample_s_ > idle_after_s;
   const double seconds = sample([&] { problem.reset(); }, [&] { problem.run(); }, conditions);
   if (conditions.gated && gate_failures_ == max_gate_failures) telemetry_.notes.insert(Note::ungated);

@@ -4,6 +4,7 @@
 #include "core/formatted.hpp"
 #include "core/units.hpp"
 #include "gpu/device.hpp"
+#include "gpu/scrubbing.hpp"
 #include "gpu/stream.hpp"
 #include "gpu/timeline.hpp"
 #include "host/pages.hpp"
@@ -36,8 +37,9 @@ Allocation allocate_on_gpu(Memory memory, u64 bytes) {
   } else {
     throw CaseSkipped("this GPU and system cannot migrate managed memory on demand");
   }
-  return {pointer, [](void* address) {
+  return {pointer, [bytes](void* address) {
             if (!is_abandoned()) cudaFree(address);
+            note_freed(bytes);
           }};
 }
 

@@ -7,6 +7,7 @@ gpu_sources = files(
   'inventory.cpp',
   'memory.cpp',
   'nvml.cpp',
+  'scrubbing.cpp',
   'stream.cpp',
   'timeline.cpp',
 )

@@ -32,6 +32,10 @@ TEST(Signature, ReadsTemplatesNamespacesAndVectorTypes) {
   EXPECT_EQ(signature_of({"f", {8}, "_Z1fPVKf"}).parameters[0].points_to_const, true);
 }
 
+TEST(Signature, ANameThatContradictsTheSizesIsNotBelieved) {
+  EXPECT_EQ(signature_of({"_Z1kPfd", {4, 8}}).text(), "k(4 bytes, double)");
+}
+
 TEST(Signature, ReadsPtxEntries) {
   const auto symbols = ptx_symbols(R"(// .entry no()
     .file 1 "a.entry.cu"

@@ -49,6 +49,7 @@ Parameter parameter_of(const std::string& spelling, u64 bytes) {
   std::string_view type = spelling;
   strip_suffix(type, " restrict");
   parameter.is_pointer = strip_suffix(type, "*");
+  if (parameter.is_pointer && bytes != sizeof(void*)) return {.bytes = bytes};  // the name and the code disagree
   strip_suffix(type, " volatile");
   parameter.points_to_const = strip_suffix(type, " const") && parameter.is_pointer;
   strip_suffix(type, " volatile");

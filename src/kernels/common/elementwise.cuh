@@ -18,14 +18,15 @@ __device__ Pack<T> lane_by_lane(Operation operation, const Packs&... packs) {
   return result;
 }
 
-/// out[i] = operation(inputs[i]...), at any launch shape.
-template <class T, class Operation, class... Inputs>
+/// out[i] = operation(inputs[i]...). A grid that has a thread for everything is spared the loop, whose
+/// few instructions cost 1% when a thread's whole life is one load and one store.
+template <bool Strides, class T, class Operation, class... Inputs>
 __device__ void map_packs(Operation operation, T* out, u64 size, const Inputs*... inputs) {
   const u64 packs = size / Pack<T>::width;
-  u64 pack = thread_index();
 #pragma unroll 1
-  for (; pack < packs; pack += thread_count()) {
+  for (u64 pack = thread_index(); pack < packs; pack += thread_count()) {
     store_pack(out, pack, lane_by_lane<T>(operation, load_pack(inputs, pack)...));
+    if constexpr (!Strides) return;
   }
   if (thread_index() == thread_count() - 1) {
 #pragma unroll 1
@@ -33,19 +34,21 @@ __device__ void map_packs(Operation operation, T* out, u64 size, const Inputs*..
   }
 }
 
-struct BlockAndGrid {
+struct ElementwiseShape {
   u32 block;
   u32 grid;
+  bool strides;
 };
 
-/// `large_block` is the kernel's best once the GPU is full. Until then small blocks reach more SMs.
+/// `large_block` is the kernel's best on long arrays. On short ones, small blocks spread more evenly over the SMs.
 template <class T>
-BlockAndGrid elementwise_shape(const Shape& shape, u32 large_block) {
+ElementwiseShape elementwise_shape(const Shape& shape, u32 large_block) {
   const gpu::Device& device = gpu::current_device();
   // A spare warp takes the elements past the last whole pack, so that nobody waits for memory twice.
   const u64 threads = shape.size / Pack<T>::width + (shape.size % Pack<T>::width != 0 ? warp_size : 0);
-  const u32 block = shape.block.value_or(threads < u64{device.sms} * device.threads_per_sm ? 256 : large_block);
-  return {block, shape.grid.value_or(grid_for(threads, block))};
+  const u32 block = shape.block.value_or(threads < u64{8} * device.sms * device.threads_per_sm ? 256 : large_block);
+  const u32 grid = shape.grid.value_or(grid_for(threads, block));
+  return {block, grid, u64{grid} * block < threads};
 }
 
 }  // namespace gpubench

@@ -15,10 +15,10 @@ __global__ void __launch_bounds__(max_block) square_elements(const T* x, T* y, u
 }
 
 // tuned: sixteen bytes a thread, which puts enough loads in flight to fill the memory bus.
-template <class T, bool Repeats>
+template <class T, bool Loops>
 __global__ void __launch_bounds__(max_block) square_packs(const T* x, T* y, u64 size, u32 repeat) {
-  for (u32 pass = 0; pass < (Repeats ? repeat : 1); ++pass) {
-    map_packs([](T value) { return value * value; }, y, size, x);
+  for (u32 pass = 0; pass < (Loops ? repeat : 1); ++pass) {
+    map_packs<Loops>([](T value) { return value * value; }, y, size, x);
   }
 }
 
@@ -41,8 +41,8 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
-  const auto [block, grid] = elementwise_shape<T>(shape, 256);
-  return launcher(shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>, block, grid);
+  const auto [block, grid, strides] = elementwise_shape<T>(shape, 256);
+  return launcher(strides || shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>, block, grid);
 }
 
 template Launcher<float> textbook(const Shape&);
