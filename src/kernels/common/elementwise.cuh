@@ -18,8 +18,8 @@ __device__ Pack<T> lane_by_lane(Operation operation, const Packs&... packs) {
   return result;
 }
 
-/// out[i] = operation(inputs[i]...). A grid that has a thread for everything is spared the loop, whose
-/// few instructions cost 1% when a thread's whole life is one load and one store.
+/// out[i] = operation(inputs[i]...). A grid that has a thread for everything is spared the loop: there, a
+/// thread's whole life is one load and one store.
 template <bool Strides, class T, class Operation, class... Inputs>
 __device__ void map_packs(Operation operation, T* out, u64 size, const Inputs*... inputs) {
   const u64 packs = size / Pack<T>::width;
