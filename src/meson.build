@@ -40,6 +40,8 @@ device_library = static_library(
   gpu_sources + kernel_sources + user_sources,
   versions_source,
   cpp_args: '-fopenmp',
+  # The CPU variants and the checks are too slow to test unoptimised.
+  override_options: ['optimization=' + (get_option('optimization') == '0' ? '1' : get_option('optimization'))],
   dependencies: [portable, cuda_runtime],
 )
 everything = declare_dependency(

@@ -8,11 +8,13 @@ import time
 
 import pytest
 
-from conftest import BINARY, NO_GPU, ROOT, strict_json
+from conftest import BINARY, NO_GPU, ROOT, SANITIZED, strict_json
 
 CLUSTER = ROOT / "tests" / "slurm" / "cluster"
 JOB_SCRIPT = ROOT / "scripts" / "fleet.sbatch"
 NODES = ["node1", "node2", "node3"]
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the suite is too slow under the sanitizers")
 
 
 @pytest.fixture(scope="module")
