@@ -44,11 +44,13 @@ def test_a_second_signal_ends_a_long_sample_at_once(gpubench):
 
 
 def test_one_stop_that_arrives_twice_still_saves(gpubench):
-    with gpubench.start(*ENDLESS, "--csv", "out.csv") as process:
+    sweep = "pi -n 1e6:1020000 --variant cpu-scalar -i 10 --json out.json --csv out.csv".split()
+    with gpubench.start(*sweep) as process:
         wait_until((gpubench.folder / "out.json").exists)
         for number in [signal.SIGSTOP, signal.SIGTERM, signal.SIGINT, signal.SIGCONT]:
             process.send_signal(number)
-    assert len((gpubench.folder / "out.csv").read_text(encoding="utf-8").splitlines()) == 2
+    rows = (gpubench.folder / "out.csv").read_text(encoding="utf-8").splitlines()[1:]
+    assert len(rows) == len(gpubench.load("out.json")["results"]) > 0
 
 
 def test_resume_measures_only_what_is_missing(gpubench):
