@@ -2,7 +2,7 @@
 //
 // Short-lived blocks keep the whole GPU inside one narrow, advancing window of memory, which DRAM
 // serves best. On an H100 and an H200, a resident grid that strides, several packs per thread and
-// streaming cache hints were each 1 to 5% slower.
+// streaming cache hints were each slower on long arrays.
 #pragma once
 
 #include "kernels/common/grid.cuh"
