@@ -30,7 +30,11 @@ nvcc = find_program(get_option('nvcc'), '/usr/local/cuda/bin/nvcc', required: fa
 if not nvcc.found()
   error('nvcc was not found. Install the CUDA Toolkit, 12.8 or later, and put its bin folder on the PATH.')
 endif
-cuda_folders = run_command('scripts/cuda-folders', nvcc, check: true).stdout().strip().split('\n')
+toolkit_search = run_command('scripts/cuda-folders', nvcc, check: false)
+if toolkit_search.returncode() != 0
+  error(toolkit_search.stderr().strip())
+endif
+cuda_folders = toolkit_search.stdout().strip().split('\n')
 
 nvcc_args = [
   '-std=c++20',
