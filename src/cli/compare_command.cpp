@@ -38,8 +38,8 @@ Side load_side(const std::string& path, const Outputs& outputs) {
 /// The names, in lower case, by which a filter may choose a result.
 using NamesOf = Strings (*)(const Result&);
 
-Strings kernel_names(const Result& result) { return {lower_case(result.asked.kernel)}; }
-Strings variant_names(const Result& result) {
+Strings kernel_words(const Result& result) { return {lower_case(result.asked.kernel)}; }
+Strings variant_words(const Result& result) {
   return {lower_case(result.asked.variant), result.on_gpu() ? "gpu" : "cpu", "all"};
 }
 
@@ -82,8 +82,8 @@ int compare_sides(const Arguments& arguments, Environment& /*environment*/) {
   const Outputs outputs(arguments);
   std::vector<Side> sides;
   for (const std::string& path : arguments.operands) sides.push_back(load_side(path, outputs));
-  keep_chosen(sides, arguments, "--kernel", kernel_names);
-  keep_chosen(sides, arguments, "--variant", variant_names);
+  keep_chosen(sides, arguments, "--kernel", kernel_words);
+  keep_chosen(sides, arguments, "--variant", variant_words);
   const Comparison comparison = compare(std::move(sides), threshold);
 
   outputs.write({.page = [&](size_t width) { return compare_page(comparison, width); },

@@ -42,13 +42,11 @@ FlagGroup axis_flags(const Kernel& kernel) {
   types.emplace_back("all");
   Strings memories = names_of<Memory>();
   memories.emplace_back("all");
-  Strings variants;
-  for (const Variant& variant : kernel.variants) variants.push_back(variant.name);
 
   FlagGroup group{axes_title,
                   {size_flag(kernel),
                    {"--type", "LIST", formatted("{} (default {})", listed(types, "or"), types[0]), {"-t"}, types},
-                   variant_flag(variants)}};
+                   variant_flag(variant_names(kernel.variants))}};
   std::ranges::move(launch_flags(), std::back_inserter(group.flags));
   group.flags.push_back({"--memory",
                          "LIST",

@@ -7,8 +7,6 @@
 namespace gpubench::cli {
 namespace {
 
-std::vector<Variant> suite_variants() { return {{"tuned", true}, {"cub", true}, {"cpu-simd", false}}; }
-
 int suite(const Arguments& arguments, Environment& environment) {
   return run_measurement(arguments, environment.hardware, [&](Settings settings) {
     const bool quick = arguments.has("--quick");
@@ -33,7 +31,7 @@ Command suite_command() {
           .summary = "a fixed, versioned set of cases, the same on every machine",
           .groups = {{"Cases",
                       {{"--quick", "", "leave out cub, and sample for less time"},
-                       variant_flag({"tuned", "cub", "cpu-simd"}),
+                       variant_flag(variant_names(suite_variants())),
                        device_flag()}},
                      sampling,
                      saving_flags()},

@@ -30,7 +30,7 @@ Task without_shape(Task task) {
 }
 
 std::string describe(const Case& asked) {
-  Strings words{asked.kernel, asked.variant == "user" ? "" : asked.variant};
+  Strings words{asked.kernel, asked.is_users() ? "" : asked.variant};
   if (asked.type) words.push_back(name_of(*asked.type));
   if (asked.size != 0) words.push_back(size_text(asked.size));
   if (asked.memory && asked.memory != Memory::device) words.push_back(name_of(*asked.memory));

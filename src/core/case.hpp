@@ -22,6 +22,9 @@ constexpr auto spellings(Cache) { return std::array{"cold", "warm"}; }
 /// A kernel's own settings, where they are not the default.
 using Params = std::map<std::string, std::string>;
 
+/// The one variant of a user's kernel.
+constexpr const char* user_variant = "user";
+
 /// One point of a sweep, as it was asked for. What was left to the variant, or means nothing to
 /// it, is empty, so the same command gives the same cases on every machine.
 struct Case {
@@ -37,6 +40,9 @@ struct Case {
   std::optional<u32> threads;
   Params params;
 
+  [[nodiscard]] bool is_users() const { return variant == user_variant; }
+  /// The built-in one, whose size counts steps. A user's kernel may have the same name.
+  [[nodiscard]] bool is_pi() const { return kernel == "pi" && !is_users(); }
   bool operator==(const Case&) const = default;
   bool operator<(const Case& other) const;
 };

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/figures.hpp"
+#include "core/groups.hpp"
 #include "core/sampling.hpp"
 #include "core/statistics.hpp"
 
@@ -12,18 +13,13 @@ namespace {
 
 using Group = std::vector<const Result*>;
 
-/// The timed GPU results that share a key, in the order of each key's first result.
-template <class KeyOf>
-std::vector<Group> grouped(const Report& report, KeyOf key_of) {
-  std::vector<Group> groups;
-  std::map<Task, size_t> positions;
+/// The timed GPU results that share a key.
+std::vector<Group> gpu_groups(const Report& report, Task (*key_of)(Task)) {
+  Group timed;
   for (const Result& result : report.results) {
-    if (!result.timed() || !result.on_gpu()) continue;
-    const auto [position, is_new] = positions.try_emplace(key_of(result), groups.size());
-    if (is_new) groups.emplace_back();
-    groups[position->second].push_back(&result);
+    if (result.timed() && result.on_gpu()) timed.push_back(&result);
   }
-  return groups;
+  return groups_of(timed, [&](const Result* result) { return key_of(*result); });
 }
 
 struct Contender {
@@ -46,17 +42,15 @@ BestShape best_of(const Group& sweep) {
 
   const Contender& winner = field.front();
   BestShape outcome{.best = winner.result, .seconds = winner.seconds, .confirmed = winner.finalist};
-  // Nothing nearer than the sampler's default goal counts as a difference, however steady the samples.
-  const double resolution_s = std::max(gpu_resolution_s, Settings{}.max_noise * winner.seconds);
   for (const Contender& other : std::span(field).subspan(1)) {
-    const double margin_s = std::max(resolution_s, winner.margin_s + other.margin_s);
-    if (other.seconds - winner.seconds <= margin_s) outcome.tied.push_back(other.result);
+    if (keeps_up(other.seconds, winner.seconds, winner.margin_s + other.margin_s, true))
+      outcome.tied.push_back(other.result);
   }
   return outcome;
 }
 
-Task series_of(const Task& task) {
-  Task series = without_shape(task);
+Task series_of(Task task) {
+  Task series = without_shape(std::move(task));
   series.asked.variant.clear();
   series.asked.size = 0;
   return series;
@@ -64,9 +58,14 @@ Task series_of(const Task& task) {
 
 }  // namespace
 
+bool keeps_up(double seconds, double best_s, double margins_s, bool on_gpu) {
+  // Nothing nearer than the sampler's default goal counts as a difference, however steady the samples.
+  return seconds - best_s <= std::max({margins_s, on_gpu ? gpu_resolution_s : 0, Settings{}.max_noise * best_s});
+}
+
 std::vector<BestShape> best_shapes(const Report& report) {
   std::vector<BestShape> shapes;
-  for (const Group& sweep : grouped(report, without_shape)) {
+  for (const Group& sweep : gpu_groups(report, without_shape)) {
     if (sweep.size() > 1) shapes.push_back(best_of(sweep));
   }
   return shapes;
@@ -75,7 +74,7 @@ std::vector<BestShape> best_shapes(const Report& report) {
 std::vector<BreakEven> break_evens(const Report& report) {
   const std::vector<Figures> figures = figures_of(report);
   std::vector<BreakEven> found;
-  for (const Group& series : grouped(report, series_of)) {
+  for (const Group& series : gpu_groups(report, series_of)) {
     std::map<u64, bool, std::greater<>> gpu_wins;
     for (const Result* result : series) {
       const auto speedup = figures[static_cast<size_t>(result - report.results.data())].speedup;

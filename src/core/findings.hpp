@@ -8,6 +8,9 @@
 
 namespace gpubench {
 
+/// Whether a time ties with the best one, given the sum of their margins of error.
+bool keeps_up(double seconds, double best_s, double margins_s, bool on_gpu);
+
 /// The outcome of one sweep over blocks and grids. The pointers are into the report.
 struct BestShape {
   const Result* best = nullptr;

@@ -73,17 +73,6 @@ Fault fault_on(const FleetDevice& device, FaultKind kind) {
   return {.kind = kind, .host = device.host, .device = device.gpu->index, .uuid = device.gpu->uuid};
 }
 
-/// "a, b, c and 5 more".
-std::string some_of(Strings names) {
-  constexpr size_t most = 5;
-  if (names.size() > most + 1) {
-    const size_t rest = names.size() - most;
-    names.resize(most);
-    names.push_back(count_text(rest) + " more");
-  }
-  return listed(names, "and");
-}
-
 /// Gives each host that was expected the list's spelling, which is the one that the scheduler knows.
 void check_expected_hosts(Fleet& fleet, std::vector<FleetHost>& hosts, const Strings& expected) {
   Strings names;

@@ -113,6 +113,12 @@ u64 sample_allowance(const Plan& plan, const Settings& settings) {
   return settings.iterations.value_or(std::min(allowance, limits::adaptive_samples));
 }
 
+Strings variant_names(const std::vector<Variant>& variants) {
+  Strings names;
+  for (const Variant& variant : variants) names.push_back(variant.name);
+  return names;
+}
+
 const Kernel& kernel_named(const Catalog& catalog, const std::string& name) {
   return catalog.at(static_cast<size_t>(std::ranges::find(catalog, name, &Kernel::name) - catalog.begin()));
 }

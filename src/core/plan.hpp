@@ -31,6 +31,8 @@ void extend_plan(Plan& plan, const Kernel& kernel, const Axes& axes);
 /// Throws an InputError where the settings ask for more.
 u64 sample_allowance(const Plan& plan, const Settings& settings);
 
+Strings variant_names(const std::vector<Variant>& variants);
+
 const Kernel& kernel_named(const Catalog& catalog, const std::string& name);
 
 }  // namespace gpubench

@@ -24,13 +24,16 @@ constexpr std::array entries{
 
 std::string suite_version(bool quick) { return quick ? "1-quick" : "1"; }
 
+std::vector<Variant> suite_variants() { return {{"tuned", true}, {"cub", true}, {"cpu-simd", false}}; }
+
 Plan suite_plan(const Catalog& catalog, bool quick, const Strings& variants, const std::vector<u64>& devices) {
   Plan plan;
   for (const Entry& entry : entries) {
     const Kernel& kernel = kernel_named(catalog, entry.kernel);
     const u64 large = kernel.counts_steps ? kernel.default_size : array_bytes / bytes_of(entry.type);
     Axes axes{.types = {entry.type}, .sizes = {latency_bound_size, large}, .devices = devices};
-    axes.variants = quick ? Strings{"tuned", "cpu-simd"} : Strings{"tuned", "cub", "cpu-simd"};
+    axes.variants = variant_names(suite_variants());
+    if (quick) std::erase(axes.variants, "cub");
     extend_plan(plan, kernel, axes);
     if (!entry.transfers) continue;
     // `sum` only uploads; `square` fills both directions of the link.

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/units.hpp"
+
 namespace gpubench {
 namespace {
 
@@ -68,6 +70,15 @@ std::string join(const Strings& items, std::string_view separator) {
 std::string listed(const Strings& items, std::string_view conjunction) {
   if (items.size() < 2) return join(items, "");
   return join({items.begin(), items.end() - 1}, ", ") + " " + std::string(conjunction) + " " + items.back();
+}
+
+std::string some_of(Strings items, size_t most) {
+  if (items.size() > most + 1) {
+    const size_t more = items.size() - most;
+    items.resize(most);
+    items.push_back(count_text(more) + " more");
+  }
+  return listed(items, "and");
 }
 
 std::string suggestion(std::string_view word, const Strings& names) {

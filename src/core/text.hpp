@@ -18,6 +18,9 @@ std::string join(const Strings& items, std::string_view separator);
 /// "a, b or c", for the conjunction "or".
 std::string listed(const Strings& items, std::string_view conjunction);
 
+/// "a, b, c and 5 more".
+std::string some_of(Strings items, size_t most = 5);
+
 /// "; did you mean 'x'?" where one of the names is near the word, else nothing.
 std::string suggestion(std::string_view word, const Strings& names);
 

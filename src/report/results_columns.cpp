@@ -14,8 +14,6 @@ namespace {
 
 using std::string;
 
-bool is_pi(const Result& result) { return result.asked.kernel == "pi" && result.asked.variant != "user"; }
-
 template <class Enum>
 string name_if(std::optional<Enum> value) {
   return value ? name_of(*value) : "";
@@ -23,7 +21,7 @@ string name_if(std::optional<Enum> value) {
 
 string kernel_of(const Result& r) { return r.asked.kernel; }
 string type_of(const Result& r) { return name_if(r.asked.type); }
-string variant_of(const Result& r) { return r.asked.variant == "user" ? "" : r.asked.variant; }
+string variant_of(const Result& r) { return r.asked.is_users() ? "" : r.asked.variant; }
 string params_of(const Result& r) { return describe(swept_params(r.asked)); }
 
 string argument_flags(const Result& r) {
@@ -47,7 +45,7 @@ constexpr std::array all_facets{
     Facet{"arguments", Align::left, true, argument_flags, argument_flags},
     Facet{"size", Align::right, true, [](const Result& r) { return size_text(r.asked.size); },
           [](const Result& r) {
-            return size_text(r.asked.size) + (is_pi(r) ? " step" : " element") + (r.asked.size == 1 ? "" : "s");
+            return size_text(r.asked.size) + (r.asked.is_pi() ? " step" : " element") + (r.asked.size == 1 ? "" : "s");
           }},
     Facet{"variant", Align::left, false, variant_of, variant_of},
 };
@@ -132,11 +130,11 @@ std::span<const Facet> facets() { return all_facets; }
 std::vector<Measure> measures(std::span<const Row> rows) {
   std::vector<Measure> list{{{"launch", Align::right}, launch_cell}};
   const auto append = [&](std::vector<Measure> more) { std::ranges::move(more, std::back_inserter(list)); };
-  if (rows.front().result->asked.variant == "user") append(resource_columns());
+  if (rows.front().result->asked.is_users()) append(resource_columns());
   append({{{"median", Align::right}, median_cell}, number("noise", figure(&Figures::noise), [](double noise) {
             return "±" + percent_text(noise, noise < 0.0995 ? 1 : 0);
           })});
-  if (is_pi(*rows.front().result)) append(pi_columns());
+  if (rows.front().result->asked.is_pi()) append(pi_columns());
   append({{{"GB/s", Align::right}, bandwidth_cell},
           number("peak", figure(&Figures::peak_fraction), [](double share) { return percent_text(share, 0); }),
           number("speed-up", figure(&Figures::speedup), ratio_text),

@@ -9,16 +9,6 @@
 namespace gpubench {
 namespace {
 
-/// The first few, and how many more there are.
-std::string some_of(Strings names, size_t most) {
-  if (names.size() > most + 1) {
-    const size_t more = names.size() - most;
-    names.resize(most);
-    names.push_back(count_text(more) + " more");
-  }
-  return listed(names, "and");
-}
-
 std::string name_in(const Report& report, Task task) {
   task.asked.params = swept_params(task.asked);
   return describe(task.asked) +
@@ -119,12 +109,6 @@ void add_caveats(Lines& lines, const Report& report) {
   } else if (report.settings.energy) {
     lines.push_back({"No energy figures: they need a GPU whose energy counter NVML can read.", Tone::warning});
   }
-  std::set<Note> notes;
-  for (const Result& result : report.results) notes.insert(result.notes.begin(), result.notes.end());
-  for (const Note note : notes) {
-    lines.push_back(
-        {formatted("[{}] {}: {}", note_letter(note), name_of(note), explanation(note, report)), Tone::faint});
-  }
 }
 
 }  // namespace
@@ -136,7 +120,18 @@ Lines failure_lines(const Report& report) {
   return lines;
 }
 
-Lines results_footer(const Report& report) {
+Lines note_lines(const Report& report) {
+  std::set<Note> notes;
+  for (const Result& result : report.results) notes.insert(result.notes.begin(), result.notes.end());
+  Lines lines;
+  for (const Note note : notes) {
+    lines.push_back(
+        {formatted("[{}] {}: {}", note_letter(note), name_of(note), explanation(note, report)), Tone::faint});
+  }
+  return lines;
+}
+
+Lines finding_lines(const Report& report) {
   Lines lines = failure_lines(report);
   add_reasons(lines, report, Status::skipped, "Skipped");
   if (!report.complete)

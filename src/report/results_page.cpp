@@ -25,7 +25,9 @@ Strings unusual_settings(const Settings& settings) {
 Document results_page(const Report& report, size_t width) {
   Document page{results_heading(report)};
   std::ranges::move(results_tables(report, width), std::back_inserter(page));
-  page.emplace_back(results_footer(report));
+  Lines footer = finding_lines(report);
+  std::ranges::move(note_lines(report), std::back_inserter(footer));
+  page.emplace_back(footer);
   std::ranges::move(suite_summary(report), std::back_inserter(page));
   return page;
 }

@@ -15,10 +15,13 @@ Lines results_heading(const Report& report);
 /// too wide is split along its outer axes.
 std::vector<Table> results_tables(const Report& report, size_t width);
 
-/// Rows with no time, the best launch shapes, break-even sizes, and a sentence for each note.
-Lines results_footer(const Report& report);
+/// Rows with no time, the best launch shapes, break-even sizes, and caveats.
+Lines finding_lines(const Report& report);
 
-/// Of the footer, the sentences on wrong and failed cases alone.
+/// A sentence for each note's letter in the tables.
+Lines note_lines(const Report& report);
+
+/// Of the findings, the sentences on wrong and failed cases alone.
 Lines failure_lines(const Report& report);
 
 /// What a buyer wants to know, a table for each device. None unless the report is a suite's.

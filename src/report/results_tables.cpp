@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <set>
 
 #include "core/formatted.hpp"
+#include "core/groups.hpp"
 #include "report/results_columns.hpp"
 #include "report/results_page.hpp"
 
@@ -14,18 +14,6 @@ using Rows = std::vector<Row>;
 
 constexpr size_t narrowest_bar = 6;
 constexpr size_t widest_bar = 16;
-
-/// In the order of each key's first row.
-template <class KeyOf>
-std::vector<Rows> grouped(const Rows& rows, KeyOf key_of) {
-  std::vector<Rows> groups;
-  std::map<std::string, size_t> positions;
-  for (const Row& row : rows) {
-    const auto [position, is_new] = positions.try_emplace(key_of(*row.result), groups.size());
-    (is_new ? groups.emplace_back() : groups[position->second]).push_back(row);
-  }
-  return groups;
-}
 
 /// A CPU row has no memory kind, and that does not make the memory kind vary. Having no params is a value.
 bool varies(const Facet& facet, const Rows& rows) {
@@ -82,7 +70,8 @@ std::string bar_text(double fraction, size_t width) {
 /// Where a variant has several rows, a bar of each row's throughput shows the sweep's shape.
 void add_bars(Table& table, const Rows& rows, size_t width) {
   const size_t room = width - std::min(width, table_width(table) + 2);
-  if (room < narrowest_bar || grouped(rows, [](const Result& r) { return r.asked.variant; }).size() == rows.size())
+  if (room < narrowest_bar ||
+      groups_of(rows, [](const Row& r) { return r.result->asked.variant; }).size() == rows.size())
     return;
   double most = 0;
   for (const Row& row : rows) most = std::max(most, row.figures.items_per_s.value_or(0));
@@ -97,7 +86,8 @@ void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& repo
   if (table_width(table) > width) table = table_of(rows, false);
   const auto outer = std::ranges::find_if(facets(), [&](const Facet& f) { return f.can_split && varies(f, rows); });
   if (outer != facets().end() && table_width(table) > width) {
-    for (const Rows& part : grouped(rows, outer->cell)) add_tables(tables, part, report, width);
+    for (const Rows& part : groups_of(rows, [&](const Row& r) { return outer->cell(*r.result); }))
+      add_tables(tables, part, report, width);
     return;
   }
   table.heading = heading_of(rows, report);
@@ -112,9 +102,9 @@ std::vector<Table> results_tables(const Report& report, size_t width) {
   Rows rows;
   for (size_t i = 0; i < figures.size(); ++i) rows.push_back({&report.results[i], figures[i]});
   // A user's kernels are rivals, and share a table.
-  const auto subject = [](const Result& r) { return r.asked.variant == "user" ? std::string() : r.asked.kernel; };
+  const auto subject = [](const Row& r) { return r.result->asked.is_users() ? std::string() : r.result->asked.kernel; };
   std::vector<Table> tables;
-  for (const Rows& part : grouped(rows, subject)) add_tables(tables, part, report, width);
+  for (const Rows& part : groups_of(rows, subject)) add_tables(tables, part, report, width);
   return tables;
 }
 

@@ -241,7 +241,7 @@ Work user_work(const Program& program, const Task& task) {
 
 Kernel make_user_kernel(const std::string& name, const std::shared_ptr<const Program>& program) {
   return {.name = name,
-          .variants = {{.name = "user", .on_gpu = true, .takes_block = true, .takes_grid = true}},
+          .variants = {{.name = user_variant, .on_gpu = true, .takes_block = true, .takes_grid = true}},
           .work = [program](const Task& task, const Settings& /*settings*/) { return user_work(*program, task); },
           .prepare = [program](const Task& task, const Settings& settings) -> std::unique_ptr<Problem> {
             return std::make_unique<UserProblem>(program, task, settings.seed);

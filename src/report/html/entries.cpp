@@ -1,6 +1,7 @@
 #include "report/html/entries.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -25,7 +26,6 @@ Source::Source(const Report& report, Palette& palette) : report(report), palette
 
 std::string Source::name(const Task& task) const {
   Case asked = task.asked;
-  if (asked.variant == "user") asked.variant.clear();
   if (asked.kernel.empty()) asked.kernel = asked.size == 0 ? "Your kernels" : "Your kernels at size";
   return describe(asked) + (task.device && report.machine.gpus.size() > 1 ? formatted(" on GPU {}", *task.device) : "");
 }
@@ -61,7 +61,7 @@ std::vector<Entries> by_size(const Entries& entries) {
 Task contest_of(const Entry& entry) {
   const Case& asked = entry.asked();
   Case shared{.type = asked.type, .memory = asked.memory, .cache = asked.cache};
-  if (asked.variant != "user") {
+  if (!asked.is_users()) {
     shared.kernel = asked.kernel;
     shared.params = asked.params;
   }
@@ -95,14 +95,12 @@ const Entry& pick_of(const Entries& attempts) {
 
 Rate::Rate(const Entries& entries)
     : in_bytes_(std::ranges::all_of(entries, [](const Entry& e) { return !e.result->timed() || e.result->bytes > 0; })),
-      in_steps_(counts_steps(entries.front().asked())) {}
+      in_steps_(entries.front().asked().is_pi()) {}
 
 std::optional<double> Rate::of(const Entry& entry) const {
   const auto rate = in_bytes_ ? entry.figures.bytes_per_s : entry.figures.items_per_s;
   return rate ? std::optional(*rate / 1e9) : std::nullopt;
 }
-
-bool counts_steps(const Case& asked) { return asked.kernel == "pi" && asked.variant != "user"; }
 
 Case factor_out(std::vector<Case>& cases) {
   Case common;

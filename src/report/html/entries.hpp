@@ -1,10 +1,10 @@
 // A report's results as the charts want them: with their figures, in groups, and named.
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "core/figures.hpp"
+#include "core/groups.hpp"
 #include "report/html/palette.hpp"
 
 namespace gpubench::html {
@@ -32,18 +32,6 @@ struct Source {
   Entries all;
   Entries timed;
 };
-
-/// In the order of each key's first entry.
-template <class KeyOf>
-std::vector<Entries> groups_of(const Entries& entries, KeyOf key_of) {
-  std::vector<Entries> groups;
-  std::map<decltype(key_of(entries.front())), size_t> positions;
-  for (const Entry& entry : entries) {
-    const auto [position, is_new] = positions.try_emplace(key_of(entry), groups.size());
-    (is_new ? groups.emplace_back() : groups[position->second]).push_back(entry);
-  }
-  return groups;
-}
 
 /// Fastest first, so that a chart with room for a few keeps the ones that matter.
 std::vector<Entries> by_rival(const Entries& entries);
@@ -77,8 +65,6 @@ class Rate {
   bool in_bytes_;
   bool in_steps_;
 };
-
-bool counts_steps(const Case& asked);
 
 /// Empties the kernel, variant, type and size where all the cases agree on them, and returns what was taken.
 Case factor_out(std::vector<Case>& cases);

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/findings.hpp"
 #include "core/formatted.hpp"
-#include "core/sampling.hpp"
 #include "core/units.hpp"
 #include "report/html/families.hpp"
 
@@ -12,12 +12,9 @@ namespace {
 
 double seconds_of(const Entry& entry) { return entry.figures.median_s.value_or(0); }
 
-/// The rule by which launch shapes tie.
-bool is_level(const Entry& a, const Entry& b) {
-  const double margins_s = margin_of(*a.result).value_or(0) + margin_of(*b.result).value_or(0);
-  const double resolution_s = a.result->on_gpu() || b.result->on_gpu() ? gpu_resolution_s : 0;
-  return std::abs(seconds_of(a) - seconds_of(b)) <=
-         std::max({margins_s, resolution_s, Settings{}.max_noise * seconds_of(a)});
+bool is_level(const Entry& winner, const Entry& other) {
+  const double margins_s = margin_of(*winner.result).value_or(0) + margin_of(*other.result).value_or(0);
+  return keeps_up(seconds_of(other), seconds_of(winner), margins_s, winner.result->on_gpu() || other.result->on_gpu());
 }
 
 std::string runner_name(const Entry& entry) {

@@ -6,7 +6,7 @@
 namespace gpubench::html {
 
 std::string rival_of(const Case& asked) {
-  return asked.variant == "user" ? describe(Case{.kernel = asked.kernel, .params = asked.params}) : asked.variant;
+  return asked.is_users() ? describe(Case{.kernel = asked.kernel, .params = asked.params}) : asked.variant;
 }
 
 Style Palette::of(const Case& asked) {

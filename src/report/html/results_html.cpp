@@ -45,8 +45,7 @@ std::string charts_of(const Source& source) {
 std::string article_of(const Report& report, Palette& palette, bool charted) {
   const Source source(report, palette);
   Lines findings = headlines(source);
-  Lines notes;  // these explain the tables' letters, and so go under them
-  for (const Text& line : results_footer(report)) (line.tone == Tone::faint ? notes : findings).push_back(line);
+  std::ranges::move(finding_lines(report), std::back_inserter(findings));
   std::ranges::stable_sort(findings, {}, [](const Text& line) {
     return line.tone == Tone::bad ? 0 : line.tone == Tone::warning ? 1 : 2;
   });
@@ -62,7 +61,7 @@ std::string article_of(const Report& report, Palette& palette, bool charted) {
   if (charted) out += charts_of(source);
   out += section_html("Machine", two_columns(document_html(machine_page(report.tool, report.machine))));
   out += section_html("To measure it again", command.empty() ? "" : element("pre", {command}));
-  return out + section_html("Every case", tables + lines_html(notes));
+  return out + section_html("Every case", tables + lines_html(note_lines(report)));
 }
 
 /// Leads a page of several reports, so that a wrong answer in the last is not missed.

@@ -25,7 +25,7 @@ LineChart against_size(const Source& source, const Panel& panel, const char* wha
                        const std::function<double(const Entry&)>& height) {
   LineChart chart{
       .title = source.name(panel.key) + ": " + what,
-      .x = {counts_steps(panel.entries.front().asked()) ? "size (steps)" : "size (elements)", Spacing::log2, size_tick},
+      .x = {panel.entries.front().asked().is_pi() ? "size (steps)" : "size (elements)", Spacing::log2, size_tick},
       .y = y};
   bool picked = false;
   for (const Entries& own : by_rival(panel.entries)) {
@@ -116,7 +116,7 @@ Gallery size_charts(const Source& source) {
 Gallery pi_error_charts(const Source& source) {
   Gallery gallery("Error against steps", "Where a line leaves the exact rule's, rounding limits it, not the steps.");
   for (Panel& panel : size_sweeps(source)) {
-    std::erase_if(panel.entries, [](const Entry& e) { return !counts_steps(e.asked()) || !e.result->answer.value; });
+    std::erase_if(panel.entries, [](const Entry& e) { return !e.asked().is_pi() || !e.result->answer.value; });
     if (!panel.entries.empty()) gallery.add([&] { return pi_error_chart(source, panel); });
   }
   return gallery;

@@ -52,9 +52,6 @@ Gallery spread_charts(const Source& source) {
 
   std::vector<Case> cases;
   for (const Entry& entry : entries) cases.push_back(entry.asked());
-  for (Case& asked : cases) {
-    if (asked.variant == "user") asked.variant.clear();
-  }
   const std::string common = cases.size() > 1 ? describe(factor_out(cases)) : "";
   RowChart chart{.title = common.empty() ? "Samples" : common + ": samples",
                  .axis = {"distance from the median time", Spacing::signed_log, change_tick},
