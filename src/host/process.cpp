@@ -14,6 +14,7 @@
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
 #include "host/signals.hpp"
+#include "host/threads.hpp"
 
 namespace gpubench::host {
 namespace {
@@ -43,6 +44,7 @@ std::optional<int> run_program(const Strings& command, const std::optional<std::
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   }
   std::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, the exit code would be lost
+  const Unpinned unpinned;
   pid_t child = 0;
   const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);

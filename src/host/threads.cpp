@@ -58,4 +58,21 @@ u32 granted_threads(u32 threads) {
   return std::min(threads, static_cast<u32>(omp_get_thread_limit()));
 }
 
+Unpinned::Unpinned() {
+  cpu_set_t own{};
+  if (omp_get_num_places() == 0 || sched_getaffinity(0, sizeof own, &own) != 0) return;
+  own_place_ = own;
+  cpu_set_t all{};
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> cpus(static_cast<size_t>(omp_get_place_num_procs(place)));
+    omp_get_place_proc_ids(place, cpus.data());
+    for (const int cpu : cpus) CPU_SET(cpu, &all);
+  }
+  sched_setaffinity(0, sizeof all, &all);
+}
+
+Unpinned::~Unpinned() {
+  if (own_place_) sched_setaffinity(0, sizeof(cpu_set_t), &*own_place_);
+}
+
 }  // namespace gpubench::host

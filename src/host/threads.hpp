@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sched.h>
+
 #include <functional>
+#include <optional>
 
 #include "core/integers.hpp"
 
@@ -19,5 +22,18 @@ void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Sh
 
 /// How many threads OpenMP grants when asked for this many. OMP_THREAD_LIMIT can make it fewer.
 u32 granted_threads(u32 threads);
+
+/// With OMP_PROC_BIND or OMP_PLACES set, OpenMP pins each of its threads, the main one too, and a child
+/// process would inherit that one place. While this lives, the thread may run in any of the places.
+class Unpinned {
+ public:
+  Unpinned();
+  ~Unpinned();
+  Unpinned(const Unpinned&) = delete;
+  Unpinned& operator=(const Unpinned&) = delete;
+
+ private:
+  std::optional<cpu_set_t> own_place_;
+};
 
 }  // namespace gpubench::host

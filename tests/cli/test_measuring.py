@@ -157,12 +157,28 @@ def test_results_match_the_schema(gpubench):
     jsonschema = pytest.importorskip("jsonschema")
     schema = strict_json((ROOT / "docs" / "results.schema.json").read_text(encoding="utf-8"))
     live = gpubench.json("square", "-n", "99", "-i", "3", "--repeat", "1,2")
-    saved = [strict_json(path.read_text(encoding="utf-8")) for path in ROOT.glob("results/*/suite.json")]
-    for report in [live, *saved]:
+    paths = sorted(ROOT.glob("results/*/suite.json"))
+    shown = gpubench.json("show", *paths)
+    for document in [shown, *map(gpubench.load, paths)]:
+        jsonschema.validate(document, schema)
+    for report in [live, *shown]:
         jsonschema.validate(report, schema)
         assert set(report["results"][0]) == set(schema["$defs"]["result"]["properties"])
         assert set(report["settings"]) == set(schema["properties"]["settings"]["properties"])
         assert all(set(gpu) == set(schema["$defs"]["gpu"]["properties"]) for gpu in report["machine"]["gpus"])
     live["results"][0].update(status="wrong", median_s=1)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate(live, schema)
+    for document in (live, [live]):
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate(document, schema)
+
+
+@pytest.mark.parametrize("binding", [{"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "threads"}])
+def test_every_run_has_all_the_threads_when_openmp_pins_them(gpubench, binding):
+    def threads(runs):
+        report = gpubench.json("sum", "--variant", "cpu-simd", "-n", "1e6", "-i", "1", "--runs", runs, env=binding)
+        return report["machine"]["cpu"]["threads"], report["results"][0]["launch"]["threads"]
+
+    alone = threads(1)
+    if alone == (1, 1):
+        pytest.skip("one CPU")
+    assert threads(2) == alone
