@@ -21,6 +21,7 @@ constexpr u64 adaptive_samples = 1000;    // in one run of one case, without --i
 constexpr u64 total_samples = 5'000'000;  // over all the cases and runs of a report
 
 constexpr u64 file_bytes = 256 * MiB;
+constexpr u64 file_values = 12'000'000;  // the most cases, runs and samples make under 11 million
 constexpr int nesting = 64;
 
 }  // namespace gpubench::limits

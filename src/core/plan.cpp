@@ -103,7 +103,8 @@ void extend_plan(Plan& plan, const Kernel& kernel, const Axes& axes) {
 
 u64 sample_allowance(const Plan& plan, const Settings& settings) {
   const u64 allowance = limits::total_samples / std::max<u64>(1, plan.size() * settings.runs);
-  const u64 needed = settings.iterations.value_or(min_samples);
+  // A run of fewer samples takes about as much of the file.
+  const u64 needed = std::max(settings.iterations.value_or(0), min_samples);
   if (needed > allowance) {
     throw InputError(formatted(
         "{} × {} × {} is past the limit of {} samples in a report; lower --iterations or --runs, or split the sweep",

@@ -5,31 +5,13 @@
 
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
-#include "core/limits.hpp"
 #include "core/text.hpp"
+#include "report/json_limits.hpp"
 
 namespace gpubench {
 namespace {
 
 constexpr double longest_time_s = 1e9;
-
-/// Asked before parsing, which would first build a node for every one of a million brackets.
-bool nests_too_deeply(std::string_view text) {
-  int depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size() && depth <= limits::nesting; ++i) {
-    const char c = text[i];
-    if (c == '"') in_string = !in_string;
-    if (in_string) {
-      i += c == '\\' ? 1 : 0;
-    } else if (c == '[' || c == '{') {
-      ++depth;
-    } else if (c == ']' || c == '}') {
-      --depth;
-    }
-  }
-  return depth > limits::nesting;
-}
 
 }  // namespace
 
@@ -40,8 +22,7 @@ struct JsonNode::File {
 
 JsonNode JsonNode::parse(std::string_view text, const std::string& file) {
   if (trimmed(text).empty()) throw InputError(file + ": the file is empty");
-  if (nests_too_deeply(text))
-    throw InputError(formatted("{}: nested more deeply than the limit of {}", file, limits::nesting));
+  if (const auto limit = limit_passed_by(text)) throw InputError(formatted("{}: {}", file, *limit));
   try {
     const auto parsed = std::make_shared<const File>(File{file, nlohmann::json::parse(text)});
     return {parsed, &parsed->root, ""};

@@ -16,7 +16,7 @@ namespace gpubench {
 
 class JsonNode {
  public:
-  /// Refuses text that is empty, cut off, not JSON or nested past the limit.
+  /// Refuses text that is empty, cut off, not JSON or past a limit.
   static JsonNode parse(std::string_view text, const std::string& file);
 
   [[nodiscard]] bool is_object() const;

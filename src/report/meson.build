@@ -2,6 +2,7 @@ report_sources = files(
   'compare_page.cpp',
   'fit.cpp',
   'fleet_page.cpp',
+  'json_limits.cpp',
   'json_node.cpp',
   'json_text.cpp',
   'machine_page.cpp',

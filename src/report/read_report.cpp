@@ -5,8 +5,6 @@
 #include <set>
 
 #include "core/formatted.hpp"
-#include "core/limits.hpp"
-#include "core/units.hpp"
 #include "report/fields.hpp"
 
 namespace gpubench {
@@ -91,11 +89,8 @@ Report read_report(const JsonNode& root) {
   Reader::read(root, report);
   if (report.label.empty()) report.label = report.machine.host;
 
-  const JsonNode results = root.at("results");
-  if (results.length() > limits::cases)
-    results.refuse(formatted("has more than the limit of {} cases", count_text(limits::cases)));
   std::set<Task> seen;
-  for (const JsonNode& node : results.items()) {
+  for (const JsonNode& node : root.at("results").items()) {
     const Result& result = report.results.emplace_back(read_result(node));
     if (!seen.insert(result).second)
       node.refuse(formatted("repeats the case {} on the same device", describe(result.asked)));

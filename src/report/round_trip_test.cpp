@@ -2,7 +2,10 @@
 
 #include <random>
 
+#include "core/limits.hpp"
+#include "core/sampling.hpp"
 #include "report/fields.hpp"
+#include "report/json_limits.hpp"
 #include "report/printable.hpp"
 #include "report/read_report.hpp"
 #include "report/results_page.hpp"
@@ -71,6 +74,28 @@ TEST(ResultsFileProperty, WriteThenReadIsTheIdentity) {
     const std::string text = reports_json(reports);
     ASSERT_TRUE(read_reports(JsonNode::parse(text, "file")) == reports) << text;
   }
+}
+
+TEST(JsonLimits, CountTheCasesOfEachReportAndNothingElse) {
+  const auto report_of = [](u64 cases) {
+    std::string text = R"({"label": "\"results\": [,,", "results": [{"runs": [1, 2]})";
+    for (u64 i = 1; i < cases; ++i) text += R"(, {"results": [",", 2]})";
+    return text + R"(], "command": ["a", "b"]})";
+  };
+  const std::string full = report_of(limits::cases);
+  EXPECT_EQ(limit_passed_by("[" + full + "," + full + "]"), std::nullopt);
+  EXPECT_EQ(limit_passed_by(report_of(limits::cases + 1)), "past the limit of 50,000 cases");
+}
+
+TEST(JsonLimits, AdmitTheLargestReportThatARunCanWrite) {
+  Report report{.results = {Result{{.asked = {.kernel = "sum", .size = 1}}}}};
+  report.results[0].runs.push_back({.samples_s = {1e-6}});
+  const std::string one_case = reports_json({&report, 1});
+  const auto values_in_a_case =
+      static_cast<u64>(std::ranges::count(one_case.substr(one_case.find("\"results\"")), ':'));
+  const u64 spare = 32;                                       // for notes, params and a final's samples
+  const u64 most_runs = limits::total_samples / min_samples;  // of all the cases together
+  EXPECT_LT(limits::cases * (values_in_a_case + spare) + 3 * most_runs + limits::total_samples, limits::file_values);
 }
 
 TEST(ResultsPageProperty, AnyReportRendersWithoutControlCharacters) {

@@ -4,8 +4,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/errors.hpp"
 #include "core/figures.hpp"
+#include "core/formatted.hpp"
 #include "report/fields.hpp"
+#include "report/json_limits.hpp"
 
 namespace gpubench {
 namespace {
@@ -109,7 +112,11 @@ std::string reports_json(std::span<const Report> reports) {
     field.object["results"] = result_rows(report);
     documents.push_back(json_text(field.object));
   }
-  return documents.size() == 1 ? std::move(documents[0]) : "[\n" + join(documents, ",\n") + "]\n";
+  if (documents.size() == 1) return std::move(documents[0]);
+  std::string all = "[\n" + join(documents, ",\n") + "]\n";
+  if (const auto limit = limit_passed_by(all))
+    throw InputError(formatted("--json: together these reports are {}, and could not be read again", *limit));
+  return all;
 }
 
 std::string reports_csv(std::span<const Report> reports) {

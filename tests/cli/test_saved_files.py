@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from conftest import SANITIZED
 from reports import report, result
 
 CLEAN = report(result([1e-3, 2e-3]), result(size=5, status="skipped", reason="no room"), result(device=None))
@@ -79,3 +80,15 @@ def test_a_file_past_the_size_limit_is_refused(gpubench, command):
 def test_a_file_filtered_by_jq_still_reads(gpubench, command):
     page = run_on(gpubench, command, json.dumps({**CLEAN, "results": CLEAN["results"][:1]})).stdout
     assert {"show": "1.500 ms", "compare": "1 same, 1 wrong or lost", "fleet": "No fault"}[command[0]] in page
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need terabytes of address space")
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
+@pytest.mark.parametrize("field, limit", [("results", "50,000 cases"), ("unknown", "12,000,000 JSON values")])
+def test_a_file_of_too_many_values_is_refused_before_it_fills_memory(gpubench, command, field, limit):
+    gpubench.save("clean.json", CLEAN)
+    (gpubench.folder / "x.json").write_text(
+        f'{{"format": "gpubench", "version": 1, "{field}": [{"{}," * 2 * 10**7}{{}}]}}'
+    )
+    done = gpubench(*command, code=1 if command[0] == "fleet" else 2, prefix=("prlimit", f"--as={1 << 30}"))
+    assert f"x.json: past the limit of {limit}" in done.stdout + done.stderr

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpubench {
+
+/// Which limit of docs/limits.md the text is past, if any. It takes one pass and no memory, where
+/// parsing takes seconds and many times the text's size.
+std::optional<std::string> limit_passed_by(std::string_view json);
+
+}  // namespace gpubench
