@@ -28,7 +28,7 @@ double parse_threshold(const Arguments& arguments) {
 
 Side load_side(const std::string& path, const Outputs& outputs) {
   Side side{.path = path};
-  const Strings files = result_files(Strings{path});
+  const Strings files = result_files({path});
   outputs.protect(files);
   for (const std::string& file : files)
     std::ranges::move(read_any_reports(host::read_file(file), file), std::back_inserter(side.reports));

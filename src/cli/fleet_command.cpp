@@ -28,13 +28,14 @@ FleetRules parse_rules(const Arguments& arguments) {
 }
 
 /// A path that is not there is the user's slip. A file that cannot be read is a finding about the fleet.
-Strings fleet_paths(const Strings& operands) {
+Strings fleet_paths(const Strings& operands, const FleetRules& rules) {
   for (const std::string& path : operands) {
     std::error_code error;
     if (path != "-" && !std::filesystem::exists(path, error) && !error)
       throw InputError(path + ": No such file or directory");
   }
-  return result_files(operands);
+  // Where hosts are expected, an empty folder means that every one of them failed.
+  return result_files(operands, rules.expected_hosts.empty() ? EmptyFolder::is_refused : EmptyFolder::is_passed_over);
 }
 
 std::vector<FleetFile> load_fleet(const Strings& paths) {
@@ -77,7 +78,7 @@ int survey_fleet(const Arguments& arguments, Environment& /*environment*/) {
   if (only_names) require_free_standard_output(arguments);
   const FleetRules rules = parse_rules(arguments);
   const Outputs outputs(arguments);
-  const Strings paths = fleet_paths(arguments.operands);
+  const Strings paths = fleet_paths(arguments.operands, rules);
   outputs.protect(paths);
   outputs.protect(arguments.all("--expect-hosts"));
   const Fleet fleet = survey(load_fleet(paths), rules);

@@ -13,7 +13,9 @@ namespace gpubench::cli {
 
 namespace fs = std::filesystem;
 
-Strings result_files(const std::string& path) {
+namespace {
+
+Strings files_at(const std::string& path, EmptyFolder empty_folder) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return {path};
   Strings files;
@@ -22,17 +24,20 @@ Strings result_files(const std::string& path) {
     // Hidden files are drafts, and the ._ files that macOS leaves on shared disks.
     if (name.ends_with(".json") && !name.starts_with('.')) files.push_back(entry.path());
   }
-  if (files.empty())
-    throw InputError(formatted("{}: {}", path, error ? error.message() : "the folder holds no .json file"));
+  if (error) throw InputError(formatted("{}: {}", path, error.message()));
+  if (files.empty() && empty_folder == EmptyFolder::is_refused)
+    throw InputError(path + ": the folder holds no .json file");
   std::ranges::sort(files);
   return files;
 }
 
-Strings result_files(const Strings& paths) {
+}  // namespace
+
+Strings result_files(const Strings& paths, EmptyFolder empty_folder) {
   Strings files;
   std::set<fs::path> seen;
   for (const std::string& path : paths) {
-    for (const std::string& file : result_files(path)) {
+    for (const std::string& file : files_at(path, empty_folder)) {
       std::error_code error;
       const fs::path resolved = fs::canonical(file, error);
       if (error || seen.insert(resolved).second) files.push_back(file);
@@ -41,8 +46,8 @@ Strings result_files(const Strings& paths) {
   return files;
 }
 
-JsonNode load_json(const std::string& file) { return JsonNode::parse(host::read_file(file), file); }
-
-std::vector<Report> load_reports(const std::string& file) { return read_reports(load_json(file)); }
+std::vector<Report> load_reports(const std::string& file) {
+  return read_reports(JsonNode::parse(host::read_file(file), file));
+}
 
 }  // namespace gpubench::cli

@@ -2,17 +2,13 @@
 #pragma once
 
 #include "core/report.hpp"
-#include "report/json_node.hpp"
 
 namespace gpubench::cli {
 
-/// The path itself or, for a folder, the *.json files in it, by name. A folder with none is an InputError.
-Strings result_files(const std::string& path);
+enum class EmptyFolder { is_refused, is_passed_over };
 
-/// The files of each of several paths, each file once.
-Strings result_files(const Strings& paths);
-
-JsonNode load_json(const std::string& file);
+/// Each path itself or, for a folder, the *.json files in it, by name. No file is given twice.
+Strings result_files(const Strings& paths, EmptyFolder empty_folder = EmptyFolder::is_refused);
 
 std::vector<Report> load_reports(const std::string& file);
 

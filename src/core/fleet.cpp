@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/fleet_hosts.hpp"
 #include "core/formatted.hpp"
 #include "core/host_names.hpp"
 #include "core/peers.hpp"
@@ -10,63 +11,6 @@
 
 namespace gpubench {
 namespace {
-
-/// The model of a GPU that has rows but that the driver never showed.
-constexpr const char* unknown_gpu = "unknown GPU";
-
-struct FleetHost {
-  std::string name;
-  std::vector<const FleetFile*> files;
-  std::vector<Observed> devices;
-};
-
-std::string model_of(const FleetDevice& device, const FleetHost& host) {
-  return device.gpu ? device.gpu->name : host.files[0]->report->machine.cpu.name.value_or("unknown CPU");
-}
-
-std::vector<FleetHost> hosts_of(const std::vector<FleetFile>& files, bool by_label) {
-  std::map<std::string, FleetHost> by_key;
-  for (const FleetFile& file : files) {
-    if (!file.report) continue;
-    std::string name = by_label || file.report->machine.host.empty() ? file.report->label : file.report->machine.host;
-    if (name.empty()) name = file.path;
-    by_key.try_emplace(host_key(name), FleetHost{name}).first->second.files.push_back(&file);
-  }
-  std::vector<FleetHost> hosts;
-  for (auto& [key, host] : by_key) hosts.push_back(std::move(host));
-  return hosts;
-}
-
-FleetDevice device_of(const FleetHost& host, const Report& report, std::optional<u32> index) {
-  const Machine& machine = report.machine;
-  FleetDevice device{
-      .host = host.name, .driver = machine.driver, .cpu_threads = machine.cpu.threads, .tool = report.tool};
-  if (index) device.gpu = machine.gpu(index) != nullptr ? *machine.gpu(index) : Gpu{*index, unknown_gpu};
-  return device;
-}
-
-/// GPUs are told apart by UUID: jobs that are given one GPU each all call theirs GPU 0.
-std::vector<Observed> devices_of(const FleetHost& host) {
-  std::map<std::string, size_t> places;
-  std::vector<Observed> devices;
-  std::vector<std::map<Case, std::vector<Sighting>>> sightings;
-  for (const FleetFile* file : host.files) {
-    const Report& report = *file->report;
-    for (const Result& result : report.results) {
-      const Gpu* gpu = report.machine.gpu(result.device);
-      const std::string index = result.device ? std::to_string(*result.device) : "CPU";
-      const auto [place, is_new] =
-          places.try_emplace(gpu != nullptr ? gpu->uuid.value_or(index) : index, places.size());
-      if (is_new) devices.push_back({device_of(host, report, result.device)});
-      sightings.resize(devices.size());
-      sightings[place->second][result.asked].push_back({&result, &report.machine});
-    }
-  }
-  for (size_t i = 0; i < devices.size(); ++i) {
-    for (const auto& [asked, seen] : sightings[i]) devices[i].cases[asked] = pool(seen);
-  }
-  return devices;
-}
 
 Fault fault_on(const FleetDevice& device, FaultKind kind) {
   if (!device.gpu) return {.kind = kind, .host = device.host};
@@ -80,7 +24,7 @@ void check_expected_hosts(Fleet& fleet, std::vector<FleetHost>& hosts, const Str
   const auto places = find_hosts(expected, names);
   for (size_t i = 0; i < expected.size(); ++i) {
     if (const auto place = places[i]) {
-      hosts[*place].name = expected[i];
+      hosts[*place].rename(expected[i]);
       names[*place].clear();
     } else {
       fleet.faults.push_back({.kind = FaultKind::missing_host, .host = expected[i], .detail = "no readable results"});
@@ -90,26 +34,18 @@ void check_expected_hosts(Fleet& fleet, std::vector<FleetHost>& hosts, const Str
   if (!names.empty()) fleet.remarks.push_back("Not in the list of expected hosts: " + some_of(names) + ".");
 }
 
-void check_files(Fleet& fleet, const FleetHost& host, const FleetRules& rules) {
-  std::set<std::string> labels;
+void check_files(Fleet& fleet, const FleetHost& host) {
   for (const FleetFile* file : host.files) {
     const Report& report = *file->report;
-    labels.insert(report.label);
     if (report.complete && !report.results.empty()) continue;
     const std::string detail =
         report.complete ? "it holds no results" : "the run stopped after " + counted(report.results.size(), "case");
     fleet.faults.push_back({.kind = FaultKind::incomplete, .host = host.name, .file = file->path, .detail = detail});
   }
-  if (labels.size() > 1 && !rules.by_label) {
-    fleet.remarks.push_back(formatted("The {} of {} are pooled as runs. If their labels name machines, add --by-label.",
-                                      counted(host.files.size(), "file"), host.name));
-  }
 }
 
 void check_gpu_count(Fleet& fleet, const FleetHost& host, u32 expected) {
-  const auto ran = [](const auto& entry) { return entry.second.status != Status::skipped; };
-  const auto measured = static_cast<size_t>(std::ranges::count_if(
-      host.devices, [&](const Observed& seen) { return seen.device.gpu && std::ranges::any_of(seen.cases, ran); }));
+  const size_t measured = host.measured_gpus();
   if (measured >= expected) return;
   const size_t present = host.files[0]->report->machine.gpus.size();
   const std::string hint = present > measured ? formatted("; it has {}, and --device all measures each", present) : "";
@@ -159,7 +95,7 @@ void check_statuses(Fleet& fleet, const std::vector<FleetHost>& hosts) {
   for (const FleetHost& host : hosts) {
     bool any = false;
     for (const Observed& seen : host.devices) {
-      const std::string model = model_of(seen.device, host);
+      const std::string model = host.model_of(seen.device);
       // A cluster with no GPUs at all skips its GPU rows, and is still judged by its CPUs.
       any |= check_statuses(fleet, seen, runnable[model], model != unknown_gpu || host.devices.size() == 1);
     }
@@ -198,10 +134,57 @@ void check_speeds(Fleet& fleet, const PeerGroup& group) {
   }
 }
 
+void remark_on_pooling(Fleet& fleet, const std::vector<FleetHost>& hosts, const FleetRules& rules) {
+  Strings pooled;
+  bool labels_differ = false;
+  for (const FleetHost& host : hosts) {
+    if (host.files.size() > 1) pooled.push_back(host.name);
+    for (const FleetFile* file : host.files) labels_differ |= file->report->label != host.files[0]->report->label;
+  }
+  if (pooled.empty()) return;
+  fleet.remarks.push_back(
+      formatted("Several files are pooled as runs for {}, so an old one can hide a new fault.{}", some_of(pooled),
+                labels_differ && !rules.by_label ? " If their labels name machines, add --by-label." : ""));
+}
+
+/// Hosts may have been given other commands on purpose, so this fails none of them.
+void remark_on_absent_cases(Fleet& fleet, const std::vector<FleetHost>& hosts) {
+  std::map<std::string, std::vector<Case>> usual;  // by model, the cases that most of its devices ran
+  for (const PeerGroup& group : fleet.groups) {
+    for (const PeerCase& peers : group.cases) {
+      if (2 * peers.devices > group.devices.size()) usual[group.model].push_back(peers.asked);
+    }
+  }
+  Strings short_of_cases;
+  for (const FleetHost& host : hosts) {
+    const auto lacks_some = [&](const Observed& seen) {
+      return !std::ranges::all_of(usual[host.model_of(seen.device)],
+                                  [&](const Case& asked) { return seen.cases.contains(asked); });
+    };
+    if (std::ranges::any_of(host.devices, lacks_some)) short_of_cases.push_back(host.name);
+  }
+  if (!short_of_cases.empty())
+    fleet.remarks.push_back("Cases that most of their peers ran have no result on " + some_of(short_of_cases) + ".");
+}
+
+void remark_on_gpu_counts(Fleet& fleet, const std::vector<FleetHost>& hosts) {
+  std::vector<size_t> counts;
+  for (const FleetHost& host : hosts) counts.push_back(host.measured_gpus());
+  std::ranges::sort(counts);
+  Strings fewer;
+  for (const FleetHost& host : hosts) {
+    if (host.measured_gpus() < counts[counts.size() / 2]) fewer.push_back(host.name);
+  }
+  if (fewer.empty()) return;
+  fleet.remarks.push_back(
+      formatted("Fewer GPUs than the usual {0} were measured on {1}; --expect-gpus {0} makes that a fault.",
+                counts[counts.size() / 2], some_of(fewer)));
+}
+
 std::vector<PeerGroup> peer_groups(const std::vector<FleetHost>& hosts, double tolerance) {
   std::map<std::pair<bool, std::string>, std::vector<Observed>> by_model;  // GPUs first
   for (const FleetHost& host : hosts) {
-    for (const Observed& seen : host.devices) by_model[{!seen.device.gpu, model_of(seen.device, host)}].push_back(seen);
+    for (const Observed& seen : host.devices) by_model[{!seen.device.gpu, host.model_of(seen.device)}].push_back(seen);
   }
   std::vector<PeerGroup> groups;
   for (const auto& [key, devices] : by_model) groups.push_back(judge_peers(key.second, devices, tolerance));
@@ -226,15 +209,18 @@ Fleet survey(const std::vector<FleetFile>& files, const FleetRules& rules) {
   }
   std::vector<FleetHost> hosts = hosts_of(files, rules.by_label);
   if (!rules.expected_hosts.empty()) check_expected_hosts(fleet, hosts, rules.expected_hosts);
-  for (FleetHost& host : hosts) {
+  for (const FleetHost& host : hosts) {
     fleet.hosts.push_back(host.name);
-    host.devices = devices_of(host);
-    check_files(fleet, host, rules);
+    check_files(fleet, host);
     if (rules.expected_gpus) check_gpu_count(fleet, host, *rules.expected_gpus);
   }
   fleet.groups = peer_groups(hosts, rules.tolerance);
   check_statuses(fleet, hosts);
   for (const PeerGroup& group : fleet.groups) check_speeds(fleet, group);
+  remark_on_pooling(fleet, hosts, rules);
+  remark_on_absent_cases(fleet, hosts);
+  if (!rules.expected_gpus) remark_on_gpu_counts(fleet, hosts);
+  if (!hosts.empty()) fleet.command = hosts[0].files[0]->report->command;
   std::ranges::stable_sort(fleet.faults, {}, [](const Fault& f) { return std::tie(f.host, f.device, f.kind); });
   return fleet;
 }

@@ -84,7 +84,8 @@ struct Fault {
 struct Fleet {
   double tolerance = 0.05;
   size_t files = 0;
-  Strings hosts;  ///< those that have a readable file
+  Strings hosts;    ///< those that have a readable file
+  Strings command;  ///< that measured the first of them
   std::vector<PeerGroup> groups;
   std::vector<Fault> faults;  ///< by host
   Strings remarks;            ///< what could not be judged, or is doubtful, without failing the fleet

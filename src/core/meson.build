@@ -4,6 +4,7 @@ core_sources = files(
   'figures.cpp',
   'findings.cpp',
   'fleet.cpp',
+  'fleet_hosts.cpp',
   'host_names.cpp',
   'numbers.cpp',
   'peers.cpp',

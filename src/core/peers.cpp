@@ -45,8 +45,9 @@ FleetDevice judged(const Observed& observed, const std::map<Case, PeerTimes>& al
     if (!own.timed()) continue;
     const PeerTimes& times = all.at(asked);
     const PeerCase& peers = group.cases[times.place];
-    const double noise_s = std::max(
-        {outlier_mads * peers.mad_s, own.margin_s + times.usual_margin_s, group.on_gpu ? gpu_timer_noise_s : 0});
+    // A CPU's times scatter with whatever else its host is doing. A GPU whose times scatter is no healthier for it.
+    const double margins_s = (group.on_gpu ? times.usual_margin_s : own.margin_s) + times.usual_margin_s;
+    const double noise_s = std::max({outlier_mads * peers.mad_s, margins_s, group.on_gpu ? gpu_timer_noise_s : 0});
     DeviceTime& time = device.times.emplace_back(DeviceTime{times.place, own.median_s});
     device.notes.insert(own.notes.begin(), own.notes.end());
     if (peers.devices < 2 || !std::isnormal(own.median_s / peers.median_s)) continue;

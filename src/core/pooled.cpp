@@ -19,9 +19,11 @@ Pooled pool(const std::vector<Sighting>& sightings) {
   for (const Sighting& sighting : sightings) {
     std::ranges::copy(run_medians(*sighting.result), std::back_inserter(pooled.runs_s));
     pooled.notes.insert(sighting.result->notes.begin(), sighting.result->notes.end());
+    if (!sighting.result->timed()) pooled.partly_skipped = sighting.result->reason.value_or("no reason recorded");
   }
   pooled.median_s = median(pooled.runs_s);
-  pooled.margin_s = (pooled.runs_s.size() == 1 ? margin_of(result) : median_margin(pooled.runs_s)).value_or(0);
+  const std::vector<double>& spread_s = pooled.runs_s.size() == 1 ? result.runs[0].samples_s : pooled.runs_s;
+  pooled.margin_s = pooled.median_s - median_interval(spread_s).first;
   pooled.peak_fraction = peak_fraction(result, pooled.median_s, *gravest.machine);
   return pooled;
 }

@@ -15,8 +15,9 @@ struct Pooled {
   std::set<Note> notes;
   std::vector<double> runs_s;  ///< each run's median; empty unless the case has a time
   double median_s = 0;
-  double margin_s = 0;  ///< half the width of that median's 95% interval; 0 for a single sample
+  double margin_s = 0;  ///< how far below that median its 95% interval reaches
   std::optional<double> peak_fraction;
+  std::optional<std::string> partly_skipped;  ///< of a case that has a time: why some file skipped it
 
   [[nodiscard]] bool timed() const { return !runs_s.empty(); }
 };

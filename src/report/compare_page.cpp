@@ -1,7 +1,6 @@
 #include "report/compare_page.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 
@@ -37,11 +36,6 @@ std::string peaks_text(const Match& match) {
   const auto text = [](std::optional<double> share) { return share ? percent_text(*share, 0) : "?"; };
   if (!match.baseline.peak_fraction && !match.candidate.peak_fraction) return "";
   return text(match.baseline.peak_fraction) + "→" + text(match.candidate.peak_fraction);
-}
-
-bool is_unconfirmed_change(const Match& match) {
-  const Judgement& judgement = match.judgement;
-  return !judgement.confirmed && (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster);
 }
 
 void drop_empty_columns(Table& table) {
@@ -97,8 +91,8 @@ void add_matches(Document& page, const std::string& title, const Contrast& contr
   });
 }
 
-void add_means(Document& page, const Contrast& contrast, CompareLayout layout) {
-  const Table table{"Geometric mean of the matched cases",
+void add_means(Document& page, const std::string& whose, const Contrast& contrast, CompareLayout layout) {
+  const Table table{"Geometric mean of the matched cases" + whose,
                     {{"kernel"}, {"on"}, {"cases", Align::right}, {"ratio", Align::right}, {"change", Align::right}}};
   const auto weigh = [](const MeanRatio& mean) { return ratio_weight(mean.ratio); };
   add_table(page, table, contrast.means, layout, weigh, [](const MeanRatio& mean) {
@@ -142,58 +136,38 @@ Block differences_block(const Comparison& comparison, size_t width) {
   return table_width(table) <= width ? Block(table) : Block(lines);
 }
 
-std::string title_of(const Comparison& comparison, const Contrast& contrast) {
-  return formatted("{} against {}", comparison.sides[contrast.side].name, comparison.sides[0].name);
-}
-
 Document details(const Comparison& comparison, CompareLayout layout) {
   Document page{differences_block(comparison, layout.width)};
   for (const Contrast& contrast : comparison.contrasts) {
-    add_matches(page, title_of(comparison, contrast), contrast, layout);
-    add_means(page, contrast, layout);
+    add_matches(page, contrast_title(comparison, contrast), contrast, layout);
+    add_means(page, "", contrast, layout);
     add_unmatched(page, contrast, layout);
   }
   return page;
 }
 
-Text tally(const Comparison& comparison, const Contrast& contrast) {
-  Strings counts;
-  const auto add = [&](auto count, const std::string& what) {
-    if (count > 0) counts.push_back(count_text(static_cast<u64>(count)) + " " + what);
-  };
-  for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::inconclusive, Verdict::same})
-    add(contrast.count(verdict), name_of(verdict));
-  const auto regressed = std::ranges::count_if(contrast.unmatched, &Unmatched::regressed);
-  add(regressed, "wrong or lost");
-  add(std::ssize(contrast.unmatched) - regressed, "not compared");
-  return {formatted("{}, at a threshold of {:g}%: {}.", title_of(comparison, contrast), 100 * comparison.threshold,
-                    join(counts, ", ")),
-          contrast.regressed() ? Tone::bad : Tone::strong};
-}
-
-bool any_match(const Comparison& comparison, const auto& test) {
-  return std::ranges::any_of(comparison.contrasts,
-                             [&](const Contrast& c) { return std::ranges::any_of(c.matches, test); });
-}
-
-bool is_disturbed_change(const Match& match) {
-  const auto disturbed = [](const Pooled& side) {
-    return side.notes.contains(Note::throttled) || side.notes.contains(Note::gpu_busy);
-  };
-  return match.judgement.verdict != Verdict::same && (disturbed(match.baseline) || disturbed(match.candidate));
-}
-
 }  // namespace
-
-Text verdict_cell(const Match& match) {
-  constexpr std::array tones{Tone::faint, Tone::good, Tone::bad, Tone::warning};
-  return {name_of(match.judgement.verdict) + (is_unconfirmed_change(match) ? "?" : ""),
-          tones.at(static_cast<size_t>(match.judgement.verdict))};
-}
 
 Document compare_page(const Comparison& comparison, size_t width) {
   Document page = details(comparison, {.width = width});
   page.emplace_back(compare_outcome(comparison));
+  return page;
+}
+
+Document compare_overview(const Comparison& comparison) {
+  Document page{differences_block(comparison, SIZE_MAX)};
+  for (const Contrast& contrast : comparison.contrasts) {
+    add_means(page, comparison.contrasts.size() == 1 ? "" : ": " + comparison.sides[contrast.side].name, contrast, {});
+  }
+  return page;
+}
+
+Document compare_cases(const Comparison& comparison) {
+  Document page;
+  for (const Contrast& contrast : comparison.contrasts) {
+    add_matches(page, contrast_title(comparison, contrast), contrast, {});
+    add_unmatched(page, contrast, {});
+  }
   return page;
 }
 
@@ -203,32 +177,6 @@ Document compare_comment(const Comparison& comparison) {
     page.insert(page.begin(), compare_outcome(comparison));
     if (rows == 1 || markdown_text(page).size() <= comment_bytes) return page;
   }
-}
-
-Lines compare_outcome(const Comparison& comparison) {
-  Lines lines;
-  for (const Contrast& contrast : comparison.contrasts) lines.push_back(tally(comparison, contrast));
-  const auto within_noise = [&](const Match& match) {
-    const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
-    return match.judgement.verdict == Verdict::same && exceeds(most, least, comparison.threshold, 0);
-  };
-  if (any_match(comparison, within_noise))
-    lines.push_back({"GPU times within 1 µs of each other are the same at any ratio: that is the timer's noise."});
-  const auto advise = [&](bool applies, const std::string& advice) {
-    if (applies) lines.push_back({advice, Tone::warning});
-  };
-  advise(any_match(comparison, is_unconfirmed_change),
-         formatted("A verdict with ? is unconfirmed: a side has fewer than {} runs. Measure with --runs 5, or give a "
-                   "folder of files for each side.",
-                   runs_to_confirm));
-  advise(any_match(comparison, [](const Match& m) { return m.judgement.verdict == Verdict::inconclusive; }),
-         "An inconclusive case is past the threshold, but the two sides' runs overlap. Measure again on an idle "
-         "machine, with more runs.");
-  advise(any_match(comparison, is_disturbed_change),
-         "A case that changed ran on a throttled or busy GPU; gpubench show marks which.");
-  for (const Side& side : comparison.sides)
-    advise(!std::ranges::all_of(side.reports, &Report::complete), side.name + " holds a run that did not finish.");
-  return lines;
 }
 
 std::string match_text(const Match& match, const Contrast& contrast) {

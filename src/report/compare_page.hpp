@@ -9,6 +9,10 @@ namespace gpubench {
 /// What differs between the sides; then, for each side, its cases, means and unmatched cases; then the outcome.
 Document compare_page(const Comparison& comparison, size_t width);
 
+/// The same in two parts, for charts to go between: what differs and the means; and the cases.
+Document compare_overview(const Comparison& comparison);
+Document compare_cases(const Comparison& comparison);
+
 /// The same for a pull-request comment: the outcome comes first, and long tables keep only the rows that matter most.
 Document compare_comment(const Comparison& comparison);
 
@@ -21,6 +25,9 @@ struct SideDifference {
   Strings values;  ///< one for each side
 };
 std::vector<SideDifference> side_differences(const Comparison& comparison);
+
+/// "new against main".
+std::string contrast_title(const Comparison& comparison, const Contrast& contrast);
 
 /// The case, and its GPUs where a side has several: "sum tuned i32 2^26 GPU 0→3".
 std::string match_text(const Match& match, const Contrast& contrast);

@@ -9,8 +9,6 @@
 namespace gpubench {
 namespace {
 
-constexpr size_t cases_shown = 8;
-
 Table groups_table(const Fleet& fleet) {
   constexpr Align right = Align::right;
   Table table{
@@ -36,14 +34,14 @@ Table groups_table(const Fleet& fleet) {
 double slowdown(const FaultCase& item) { return item.seconds.value_or(1) / item.peers_s.value_or(1); }
 
 /// The worst cases first.
-Table fault_table(const Fault& fault) {
+Table fault_table(const Fault& fault, size_t most_cases) {
   Table table{fault_text(fault), {{"case"}}};
   if (fault.kind == FaultKind::slow)
     table.columns.insert(table.columns.end(),
                          {{"time", Align::right}, {"peers", Align::right}, {"ratio", Align::right}});
   std::vector<FaultCase> cases = fault.cases;
   std::ranges::stable_sort(cases, std::greater{}, slowdown);
-  if (cases.size() > cases_shown + 1) cases.resize(cases_shown);
+  if (cases.size() - 1 > most_cases) cases.resize(most_cases);
   for (const FaultCase& item : cases) {
     std::vector<Text>& row = table.rows.emplace_back(1, Text{describe(item.asked)});
     if (item.seconds && item.peers_s)
@@ -71,7 +69,7 @@ std::string fault_text(const Fault& fault) {
                                       : ". Likely cause: " + fault.detail + ".");
 }
 
-Document fleet_page(const Fleet& fleet, size_t width) {
+Document fleet_page(const Fleet& fleet, size_t width, size_t most_cases) {
   Document page;
   if (!fleet.groups.empty()) page.emplace_back(fitted(groups_table(fleet), width));
   Lines without_cases;
@@ -79,7 +77,7 @@ Document fleet_page(const Fleet& fleet, size_t width) {
     if (fault.cases.empty()) {
       without_cases.push_back({fault_text(fault), Tone::bad});
     } else {
-      page.emplace_back(fitted(fault_table(fault), width));
+      page.emplace_back(fitted(fault_table(fault, most_cases), width));
     }
   }
   page.emplace_back(without_cases);

@@ -6,8 +6,8 @@
 
 namespace gpubench {
 
-/// The peer groups, each fault with its cases and likely cause, the remarks, and the outcome.
-Document fleet_page(const Fleet& fleet, size_t width);
+/// The peer groups, each fault with its worst cases and likely cause, the remarks, and the outcome.
+Document fleet_page(const Fleet& fleet, size_t width, size_t most_cases = 8);
 
 /// One sentence: how many hosts are bad.
 Text fleet_outcome(const Fleet& fleet);

@@ -1,4 +1,5 @@
 report_sources = files(
+  'compare_outcome.cpp',
   'compare_page.cpp',
   'fit.cpp',
   'fleet_page.cpp',

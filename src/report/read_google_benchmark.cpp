@@ -32,6 +32,19 @@ GoogleRow google_row(const JsonNode& node) {
   return {node, {asked, std::nullopt}, statistic};
 }
 
+/// Nothing keeps two benchmarks from having one name. The second and later are numbered, or they
+/// would pass for repetitions of the first.
+void number_namesakes(std::vector<GoogleRow>& rows) {
+  std::map<Task, std::map<std::string, size_t>> numbers;
+  for (GoogleRow& row : rows) {
+    const std::string identity = text_in(row.node, "family_index").value_or("") + "/" +
+                                 text_in(row.node, "per_family_instance_index").value_or("");
+    auto& namesakes = numbers[row.task];
+    const size_t number = namesakes.try_emplace(identity, namesakes.size() + 1).first->second;
+    if (number > 1) row.task.asked.params["namesake"] = std::to_string(number);
+  }
+}
+
 /// Wall time, which is also where a manual time goes.
 double real_seconds(const JsonNode& row) {
   const std::map<std::string, double> per_second{{"ns", 1e9}, {"us", 1e6}, {"ms", 1e3}, {"s", 1}};
@@ -69,6 +82,7 @@ Report read_google_benchmark(const JsonNode& root) {
 
   std::vector<GoogleRow> rows;
   for (const JsonNode& node : root.at("benchmarks").items()) rows.push_back(google_row(node));
+  number_namesakes(rows);
   ForeignResults found;
   // A file of aggregates only has no repetitions, and an old one has no median either.
   for (const std::string_view statistic : {"", "median", "mean"}) {

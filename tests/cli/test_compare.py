@@ -245,3 +245,17 @@ def test_hostile_text_stays_text(gpubench):
 
 def test_an_output_never_replaces_an_input(gpubench):
     assert "would replace" in gpubench(*sides(gpubench, [result()], [result()]), "--json", "b.json", code=2).stderr
+
+
+def test_a_case_that_some_files_of_a_folder_skipped_is_listed(gpubench):
+    gpubench.save("a.json", report(result()))
+    gpubench.save("new/1.json", report(result()))
+    gpubench.save("new/2.json", report(result(status="skipped", reason="no driver")))
+    page = unwrapped(gpubench("compare", "a.json", "new", *GATE).stdout)
+    assert "Skipped in some files of new, and judged by the rest (sum tuned i32 2^20): no driver." in page
+
+
+def test_the_tally_says_how_many_changes_are_the_cpus(gpubench):
+    for name, seconds in [("a.json", 1), ("b.json", 2)]:
+        gpubench.save(name, report(result(seconds), result(seconds, device=None)))
+    assert "2 slower (1 on the CPU)" in unwrapped(gpubench("compare", "a.json", "b.json").stdout)

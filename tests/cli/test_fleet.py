@@ -197,3 +197,53 @@ def test_csv_and_markdown_keep_hostile_text_as_text(gpubench):
     assert "\x1b" not in page + table + markdown and "<script>" not in markdown
     (row,) = csv.DictReader(io.StringIO(table))
     assert (row["kind"], row["host"][:2], float(row["ratio"])) == ("slow", "'=", 2)
+
+
+@pytest.mark.parametrize("runs", [[2e-3, 2e-3, 2e-3, 2e-3, 9e-3], [1e-3, 10e-3]])
+def test_an_erratic_gpu_is_not_excused_by_its_own_spread(gpubench, runs):
+    save_fleet(gpubench, *healthy(), report(result(runs)))
+    assert faults(gpubench) == [("slow", "node")]
+
+
+def test_a_cpu_is_not_excused_by_one_run_that_was_slower_still(gpubench):
+    save_fleet(gpubench, *healthy(device=None), report(result([2e-3, 2e-3, 9e-3], device=None)))
+    assert faults(gpubench) == [("slow", "node")]
+
+
+@pytest.mark.parametrize(
+    "documents, remark",
+    [
+        ([report(result(size=5), result(size=5, device=1))], "have no result on node"),
+        ([report(result(), result(size=5))], "Fewer GPUs than the usual 2 were measured on node"),
+        (
+            [report(*(result(size=size, device=gpu) for size in (5, 2**20) for gpu in (0, 1)))] * 2,
+            "pooled as runs for node",
+        ),
+    ],
+)
+def test_what_could_hide_a_fault_gets_a_remark(gpubench, documents, remark):
+    whole = [result(size=size, device=gpu) for size in (5, 2**20) for gpu in (0, 1)]
+    good = [report(*whole, host=name) for name in "abc"]
+    save_fleet(gpubench, *good)
+    assert gpubench.json("fleet", "nodes")["remarks"] == []
+    save_fleet(gpubench, *good, *documents)
+    (found,) = gpubench.json("fleet", "nodes")["remarks"]
+    assert remark in found
+
+
+def test_with_no_file_at_all_every_expected_host_is_missing(gpubench):
+    (gpubench.folder / "nodes").mkdir()
+    assert "holds no .json file" in gpubench("fleet", "nodes", code=2).stderr
+    assert expect(gpubench, b"n1\nn2\n", [], code=1).stdout == "n1\nn2\n"
+    page = gpubench("fleet", "nodes", "--expect-hosts", "hosts", "--html", "-", code=1).stdout
+    assert "2 of 2 hosts are bad" in page
+
+
+def test_the_html_page_has_every_case_every_device_and_the_command(gpubench):
+    def host(name, seconds):
+        return report(*(result(seconds, size=n + 1001) for n in range(20)), host=name, command=["suite", "--quick"])
+
+    save_fleet(gpubench, host("a", 1), host("b", 1), host("bad", 2))
+    assert "and 12 more" in gpubench("fleet", "nodes", code=1).stdout
+    page = gpubench("fleet", "nodes", "--html", "-", code=1).stdout
+    assert all(text in page for text in ["sum tuned i32 1,020", "GPU-a-0", "700 W", "gpubench suite --quick"])

@@ -156,3 +156,14 @@ def test_different_tools_have_no_case_in_common_and_only_compare_reads_them(gpub
     gpubench("compare", GOOGLE / "before.json", NVBENCH / "h200.json", code=2)
     assert "not a gpubench results file" in gpubench("show", NVBENCH / "h200.json", code=2).stderr
     assert "unreadable" in gpubench("fleet", GOOGLE / "before.json", code=1).stdout
+
+
+def test_google_benchmarks_of_one_name_stay_apart(gpubench):
+    for name, times in [("a.json", (1, 1, 1)), ("b.json", (1, 100, 1))]:
+        gpubench.save(name, google(*(row(time, family_index=index) for index, time in enumerate(times))))
+    cases = gpubench.json("compare", "a.json", "b.json", "--fail-slower", "5", code=1)["cases"]
+    assert [(case["params"].get("namesake"), case["verdict"]) for case in cases] == [
+        (None, "same"),
+        (2, "slower"),
+        (3, "same"),
+    ]

@@ -76,7 +76,7 @@ std::string side_html(const Side& side) {
   const Report& report = side.reports.front();
   const size_t count = side.reports.size();
   std::string out = element("h3", {side.name + (count > 1 ? formatted(" (the first of {} reports)", count) : "")});
-  out += element("pre", {command_text(report)});
+  out += element("pre", {command_text(report.command)});
   return "<section>" + out + document_html(machine_page(report.tool, report.machine)) + "</section>\n";
 }
 
@@ -91,8 +91,9 @@ std::string compare_html(const Comparison& comparison) {
     charts += ratio_charts(comparison, contrast, palette).html();
   }
   const std::string title = listed(others, "and") + " against " + comparison.sides.front().name;
-  std::string body = header_html(title, {}) + findings_html(compare_outcome(comparison)) + two_columns(charts);
-  body += section_html("Every case", document_html(compare_page(comparison, SIZE_MAX)));
+  std::string body = header_html(title, {}) + findings_html(compare_outcome(comparison));
+  body += two_columns(document_html(compare_overview(comparison))) + two_columns(charts);
+  body += section_html("Every case", document_html(compare_cases(comparison)));
   std::string sides;
   for (const Side& side : comparison.sides) {
     // Another tool's file has no command of ours, and says little of its machine.

@@ -9,6 +9,7 @@
 #include "report/html/markup.hpp"
 #include "report/html/page.hpp"
 #include "report/html/row_chart.hpp"
+#include "report/machine_page.hpp"
 
 namespace gpubench::html {
 namespace {
@@ -19,7 +20,7 @@ constexpr size_t most_device_rows = 40;
 constexpr size_t slowest_shown = 12;  // where there are more than that
 
 Style device_style(bool slow) { return slow ? Style{"bad", Shape::cross} : Style{}; }
-const char* device_standing(bool slow) { return slow ? "slow in a case or more" : "not slow"; }
+const char* device_standing(bool slow) { return slow ? "slow" : "not slow"; }
 
 Axis peer_axis() { return {"time ÷ the peers' median", Spacing::log10, ratio_tick}; }
 
@@ -91,6 +92,27 @@ void add_group(Gallery& gallery, const PeerGroup& group, double tolerance) {
   add_in_parts(gallery, device_rows(title, std::span(devices).first(slowest_shown), tolerance));
 }
 
+Table devices_table(const PeerGroup& group) {
+  Table table{group.model, {{"device"}, {"against its peers", Align::right}}};
+  const Strings facts = group.on_gpu ? Strings{"UUID", "driver", "power limit", "PCIe link"} : Strings{"threads"};
+  for (const std::string& fact : facts) table.columns.push_back({fact});
+  for (const FleetDevice& device : group.devices) {
+    std::vector<Text>& row = table.rows.emplace_back();
+    row = {{device_text(device)},
+           {device.ratio ? ratio_text(*device.ratio) : "", device.slow ? Tone::bad : Tone::plain}};
+    if (!device.gpu) {
+      row.push_back({device.cpu_threads ? count_text(*device.cpu_threads) : ""});
+      continue;
+    }
+    const Gpu& gpu = *device.gpu;
+    row.insert(row.end(), {{gpu.uuid.value_or("")},
+                           {device.driver.value_or("")},
+                           {gpu.power_limit_watts ? rounded_text(*gpu.power_limit_watts) + " W" : ""},
+                           {link_text(gpu.under_load.pcie_generation, gpu.under_load.pcie_width).value_or("")}});
+  }
+  return table;
+}
+
 /// The outcome, a line for each fault with wrong answers first, and the remarks.
 Lines fleet_findings(const Fleet& fleet) {
   std::vector<Fault> faults = fleet.faults;
@@ -115,7 +137,11 @@ std::string fleet_html(const Fleet& fleet) {
   }
   const std::string title = "A fleet of " + counted(fleet.hosts.size(), "host");
   std::string body = header_html(title, {}) + findings_html(fleet_findings(fleet)) + two_columns(gallery.html());
-  body += section_html("In full", document_html(fleet_page(fleet, SIZE_MAX)));
+  body += section_html("In full", document_html(fleet_page(fleet, SIZE_MAX, SIZE_MAX)));
+  std::string machines;
+  for (const PeerGroup& group : fleet.groups) machines += table_html(devices_table(group));
+  body += section_html("Every device", machines);
+  body += command_html(fleet.command);
   return page_html(title, body);
 }
 

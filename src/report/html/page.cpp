@@ -33,8 +33,10 @@ std::string section_html(const std::string& heading, const std::string& markup) 
   return markup.empty() ? "" : formatted("<section>{}\n{}</section>\n", element("h3", {heading}), markup);
 }
 
-std::string command_text(const Report& report) {
-  return report.command.empty() ? "" : "gpubench " + shell_command(report.command);
+std::string command_text(const Strings& command) { return command.empty() ? "" : "gpubench " + shell_command(command); }
+
+std::string command_html(const Strings& command) {
+  return section_html("To measure it again", command.empty() ? "" : element("pre", {command_text(command)}));
 }
 
 std::string findings_html(const Lines& lines) {

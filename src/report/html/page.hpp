@@ -21,7 +21,10 @@ std::string section_html(const std::string& heading, const std::string& markup);
 std::string findings_html(const Lines& lines);
 
 /// What to type to measure the report again, or nothing if it does not say.
-std::string command_text(const Report& report);
+std::string command_text(const Strings& command);
+
+/// That command as a section.
+std::string command_html(const Strings& command);
 
 std::string_view style_sheet();
 

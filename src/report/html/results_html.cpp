@@ -54,13 +54,12 @@ std::string article_of(const Report& report, Palette& palette, bool charted) {
   for (const Table& table : suite_summary(report)) summary += table_html(table);
   std::string tables;
   for (const Table& table : results_tables(report, table_columns)) tables += table_html(table);
-  const std::string command = command_text(report);
 
   std::string out = header_html(title_of(report), results_heading(report));
   out += findings_html(findings) + summary;
   if (charted) out += charts_of(source);
   out += section_html("Machine", two_columns(document_html(machine_page(report.tool, report.machine))));
-  out += section_html("To measure it again", command.empty() ? "" : element("pre", {command}));
+  out += command_html(report.command);
   return out + section_html("Every case", tables + lines_html(note_lines(report)));
 }
 
@@ -73,7 +72,7 @@ std::string contents_of(std::span<const Report> reports, const std::string& titl
     for (const Text& line : failure_lines(report)) findings.push_back({report.label + ": " + line.text, line.tone});
     links +=
         formatted("<li><a href='#report-{}'>{}</a> {}</li>\n", i + 1, escaped(report.label + ": " + title_of(report)),
-                  element("span", {command_text(report), Tone::faint}));
+                  element("span", {command_text(report.command), Tone::faint}));
   }
   if (reports.size() > most_charted_reports) {
     findings.push_back({formatted("Only the first {} reports have charts.", most_charted_reports)});
