@@ -6,6 +6,7 @@
 #include "cli/measurement.hpp"
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
+#include "core/limits.hpp"
 #include "core/numbers.hpp"
 
 namespace gpubench::cli {
@@ -13,18 +14,23 @@ namespace {
 
 constexpr size_t most_builds = 1000;
 
-/// "NAME=1,2,4" or "NAME=32:256:x2". Anything but a range stays text, as in "TYPE=float,double".
+/// A range, or a number that C would reject (4Ki) or misread (2^10 is 8).
+bool is_in_axis_grammar(std::string_view item) {
+  return item.find_first_of("0123456789") == 0 && item.find_first_of(":^kKMG") != std::string_view::npos;
+}
+
+/// "NAME=1,2,4" or "NAME=32:256:x2". Anything else stays text, as in "TYPE=float,double".
 Strings definition_values(const std::string& flag, std::string_view list) {
   Strings values;
   const auto add = [&](const std::string& value) {
     if (std::ranges::count(values, value) == 0 && values.size() <= most_builds) values.push_back(value);
   };
   for (const std::string& item : split(list, ',')) {
-    if (item.find(':') == std::string::npos || item.find_first_of("0123456789") != 0) {
+    if (!is_in_axis_grammar(item)) {
       add(item);
-    } else {
-      for (const u64 number : parse_counts(flag, item, {0, INT32_MAX})) add(std::to_string(number));
+      continue;
     }
+    for (const u64 number : parse_counts(flag, item, {0, limits::size})) add(std::to_string(number));
   }
   return values;
 }
@@ -91,6 +97,7 @@ int run_file(const Arguments& arguments, Environment& environment) {
     const UserCatalog loaded = environment.load_user_source(source, axes);
     settings.source = source.path;
     settings.source_sha256 = loaded.sha256;
+    settings.headers_sha256 = loaded.headers_sha256;
     if (!source.compiler_flags.empty()) settings.compiler_flags = shell_command(source.compiler_flags);
     settings.reference = source.reference;
     settings.tolerance = source.tolerance;
@@ -111,8 +118,7 @@ Command run_command() {
       {{"--kernel", "LIST", "which of the file's kernels to time (default: its only one)"},
        {"--args", "LIST",
         "what to pass, by position: in, out (zeroed) or inout, each with an optional :LENGTH (a number, n or grid) and "
-        ":TYPE; n, block "
-        "or grid; or a number (default: worked out from the signature)"},
+        ":TYPE; n, block or grid; or a number (default: worked out from the signature)"},
        {"--shared", "BYTES", "dynamic shared memory, like 4096 or 4/thread"},
        {"--reference", "KERNEL", "check the outputs against this kernel's"},
        {"--tolerance", "X",

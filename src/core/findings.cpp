@@ -1,6 +1,7 @@
 #include "core/findings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/figures.hpp"
@@ -35,13 +36,26 @@ Contender contender(const Result* result) {
   return {result, median(again), median_margin(again).value_or(0), true};
 }
 
+/// A grid too small for a kernel with no stride loop is very fast, and only its value gives it away.
+bool unchecked_outputs_differ(const Result& best, const Group& sweep) {
+  constexpr double rounding = 1e-4;  // of an f32 sum in another order
+  const double value = best.answer.value.value_or(0);
+  return std::ranges::any_of(sweep, [&](const Result* other) {
+    return best.status == Status::unchecked && other->status == Status::unchecked &&
+           std::abs(other->answer.value.value_or(0) - value) > rounding * std::abs(value);
+  });
+}
+
 BestShape best_of(const Group& sweep) {
   std::vector<Contender> field;
   for (const Result* result : sweep) field.push_back(contender(result));
   std::ranges::stable_sort(field, {}, [](const Contender& c) { return std::pair(!c.finalist, c.seconds); });
 
   const Contender& winner = field.front();
-  BestShape outcome{.best = winner.result, .seconds = winner.seconds, .confirmed = winner.finalist};
+  BestShape outcome{.best = winner.result,
+                    .seconds = winner.seconds,
+                    .confirmed = winner.finalist,
+                    .outputs_differ = unchecked_outputs_differ(*winner.result, sweep)};
   for (const Contender& other : std::span(field).subspan(1)) {
     if (keeps_up(other.seconds, winner.seconds, winner.margin_s + other.margin_s, true))
       outcome.tied.push_back(other.result);

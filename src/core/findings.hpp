@@ -17,6 +17,7 @@ struct BestShape {
   double seconds = 0;
   std::vector<const Result*> tied;  ///< the others that cannot be told from it, fastest first
   bool confirmed = false;           ///< chosen by measuring the finalists again
+  bool outputs_differ = false;      ///< nothing checked the shapes, and they did not all compute the same
 };
 
 std::vector<BestShape> best_shapes(const Report& report);

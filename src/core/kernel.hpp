@@ -39,6 +39,7 @@ struct Check {
   Answer answer;
   std::optional<std::string> fault;  ///< what is wrong, starting with the first bad element
   bool has_reference = true;         ///< without one, no fault does not mean right
+  std::optional<std::string> doubt;  ///< why a reference that agrees proves nothing
 };
 
 /// The inputs, outputs and right answer for one kernel, type, size, memory kind and device. It is

@@ -39,6 +39,7 @@ struct Settings {
   // For a user's kernel:
   std::optional<std::string> source;
   std::optional<std::string> source_sha256;
+  std::optional<std::string> headers_sha256;
   std::optional<std::string> compiler_flags;
   std::optional<std::string> reference;
   std::optional<double> tolerance;  ///< relative, where it was set

@@ -23,13 +23,14 @@ struct Script final : Hardware, Stopwatch, Observer {
     void poison() override {}
     void reset() override {}
     void run() override {}
-    Check check() override { return {.fault = script.fault(script.current)}; }
+    Check check() override { return {.fault = script.fault(script.current), .doubt = script.doubt}; }
     [[nodiscard]] std::string route() const override { return ""; }
     Script& script;
   };
 
   std::function<double(const Case&)> seconds = [](const Case&) { return 1e-3; };
   std::function<std::optional<std::string>(const Case&)> fault = [](const Case&) { return std::nullopt; };
+  std::optional<std::string> doubt;
   Footprint room{GiB, GiB};
   bool idle = false;
   Telemetry card;
@@ -152,6 +153,25 @@ TEST(Runner, ALuckyShapeLosesTheFinal) {
   ASSERT_EQ(shape.tied.size(), 1U);
   EXPECT_EQ(shape.tied[0]->asked.block, 3U);
   EXPECT_EQ(script.problems_built, 1);
+}
+
+TEST(Runner, ThrottlingInTheFinalIsNotedOnTheFinalists) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    if (script.report.results.size() == 6) script.card.notes = {Note::throttled};
+    return 1e-3 * asked.block.value_or(0);
+  };
+  for (const Result& result : script.measure({.blocks = {1, 2, 3, 4, 5, 6}})) {
+    EXPECT_EQ(result.notes.contains(Note::throttled), result.asked.block != 6U);
+  }
+}
+
+TEST(Runner, ACheckThatProvesNothingLeavesTheCaseUncheckedAndSaysWhy) {
+  Script script;
+  script.doubt = "nothing changed";
+  const Result result = script.measure({}).at(0);
+  EXPECT_TRUE(result.status == Status::unchecked && result.timed());
+  EXPECT_EQ(result.reason, "nothing changed");
 }
 
 TEST(Runner, AWidenedSweepHoldsItsFinalAgain) {

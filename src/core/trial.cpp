@@ -80,6 +80,11 @@ void Trial::hold_final(std::span<Result> finalists) {
     last_round = round == final_rounds || (late && round >= min_samples_when_slow);
     for (Result& finalist : finalists) sample_finalist(finalist, last_round);
   }
+  // What the card did during the final belongs to the finalists, not to the next case.
+  const std::set<Note> notes = stopwatch_->telemetry().notes;
+  for (Result& finalist : finalists) {
+    if (finalist.timed()) finalist.notes.insert(notes.begin(), notes.end());
+  }
 }
 
 void Trial::sample_finalist(Result& finalist, bool checked) {
@@ -141,8 +146,8 @@ bool Trial::passes_check(Result& result, std::string_view when) {
     forget_problem();  // the kernel may have damaged the inputs that the next one would be judged on
     return false;
   }
-  result.status = check.has_reference ? Status::ok : Status::unchecked;
-  result.reason.reset();
+  result.status = check.has_reference && !check.doubt ? Status::ok : Status::unchecked;
+  result.reason = check.doubt;
   return true;
 }
 

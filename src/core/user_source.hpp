@@ -21,7 +21,8 @@ struct UserSource {
 struct UserCatalog {
   Catalog kernels;
   std::string sha256;  ///< of the file
-  Strings notices;     ///< the compiler's warnings, and how each kernel's arguments were understood
+  std::optional<std::string> headers_sha256;
+  Strings notices;  ///< the compiler's warnings, and how each kernel's arguments were understood
 };
 
 /// Compiles and inspects the file, and checks that its kernels can run the axes' sizes.

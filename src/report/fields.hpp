@@ -81,6 +81,7 @@ void list_fields(Is<Settings> auto& settings, auto& field) {
   field("suite", settings.suite);
   field("source", settings.source);
   field("source_sha256", settings.source_sha256);
+  field("headers_sha256", settings.headers_sha256);
   field("compiler_flags", settings.compiler_flags);
   field("reference", settings.reference);
   field("relative_tolerance", settings.tolerance);

@@ -18,12 +18,12 @@ std::string name_in(const Report& report, Task task) {
 void add_reasons(Lines& lines, const Report& report, Status status, const char* word) {
   std::map<std::string, Strings> cases_by_reason;
   for (const Result& result : report.results) {
-    if (result.status == status)
+    if (result.status == status && (result.reason || !result.timed()))
       cases_by_reason[result.reason.value_or("no reason recorded")].push_back(name_in(report, result));
   }
   for (const auto& [reason, cases] : cases_by_reason) {
     lines.push_back({formatted("{} ({}): {}.", word, some_of(cases, 2), reason),
-                     status == Status::skipped ? Tone::warning : Tone::bad});
+                     status == Status::wrong || status == Status::failed ? Tone::bad : Tone::warning});
   }
 }
 
@@ -36,6 +36,12 @@ std::string shape_text(const Result& result) {
 }
 
 Text best_shape_line(const Report& report, const BestShape& shape) {
+  if (shape.outputs_differ) {
+    return {formatted("No best launch for {}: the shapes' outputs differ, so they may not do the same work. A kernel "
+                      "with no stride loop needs a grid that covers n; --reference finds those that do.",
+                      name_in(report, without_shape(*shape.best))),
+            Tone::warning};
+  }
   Strings tied;
   for (const Result* result : shape.tied) tied.push_back(shape_text(*result));
   return {formatted("Best launch for {}: {} at {}{}{}.", name_in(report, without_shape(*shape.best)),
@@ -66,17 +72,16 @@ std::string explanation(Note note, const Report& report) {
                        floor_s > 0 ? " (" + seconds_text(floor_s) + ")" : "");
     }
     case Note::noisy:
-      return formatted(
-          "the median is not known to within {:g}%. Raise --max-time or --iterations, or quieten the machine.",
-          100 * report.settings.max_noise);
+      return formatted("the median is not known to within {:g}%. {}, or quieten the machine.",
+                       100 * report.settings.max_noise,
+                       report.settings.runs > 1 ? "Raise --runs" : "Take more samples with --iterations");
     case Note::throttled:
       return "the GPU lowered its clocks for power or heat while it was sampled. The samples are kept.";
     case Note::gpu_busy:
       return "another process was using this GPU, and may have slowed it.";
     case Note::ungated:
       return "the stream was not held while the work was queued (--profile, a profiler or CUDA_LAUNCH_BLOCKING), so "
-             "the host's "
-             "launch costs are in this time.";
+             "the host's launch costs are in this time.";
   }
   return "";
 }
@@ -92,14 +97,14 @@ void add_caveats(Lines& lines, const Report& report) {
                          ? "Copies to and from the GPU were not timed."
                          : "Copies to and from the GPU were not timed; --memory pinned or pageable times them."});
   }
-  if (any_timed([](const Result& r) { return r.status == Status::unchecked; })) {
+  if (any_timed([](const Result& r) { return r.status == Status::unchecked && !r.reason; })) {
     lines.push_back(
         {"unchecked: nothing says that the answer is right. Name a kernel you trust with --reference.", Tone::warning});
   }
   if (any_timed([](const Result& r) { return r.bytes_lower_bound; })) {
     lines.push_back(
-        {"≥ marks a lower bound: an array that may be both read and written counts once, unless --args calls it "
-         "inout."});
+        {"≥ marks a lower bound, if the kernel uses the whole of each array: one that may be both read and written "
+         "counts once, unless --args calls it inout."});
   }
   const auto metered =
       std::ranges::find_if(report.results, [](const Result& r) { return r.energy.idle_watts.has_value(); });
@@ -134,6 +139,7 @@ Lines note_lines(const Report& report) {
 Lines finding_lines(const Report& report) {
   Lines lines = failure_lines(report);
   add_reasons(lines, report, Status::skipped, "Skipped");
+  add_reasons(lines, report, Status::unchecked, "Unchecked");
   if (!report.complete)
     lines.push_back({"This run did not finish. With its --json file, --resume runs the rest.", Tone::warning});
   for (const BestShape& shape : best_shapes(report)) lines.push_back(best_shape_line(report, shape));

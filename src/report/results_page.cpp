@@ -68,4 +68,10 @@ Params swept_params(const Case& asked) {
 
 char note_letter(Note note) { return std::string_view("cfntbu").at(static_cast<size_t>(note)); }
 
+std::string note_marks(const Result& result) {
+  std::string letters;
+  for (const Note note : result.notes) letters += note_letter(note);
+  return letters.empty() ? "" : " [" + letters + "]";
+}
+
 }  // namespace gpubench

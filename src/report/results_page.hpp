@@ -36,4 +36,7 @@ Params swept_params(const Case& asked);
 /// The letter that stands for a note in the tables.
 char note_letter(Note note);
 
+/// " [cn]", to follow a figure; nothing for a result with no notes.
+std::string note_marks(const Result& result);
+
 }  // namespace gpubench

@@ -1,6 +1,7 @@
 #include "user/compile.hpp"
 
 #include <filesystem>
+#include <span>
 
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
@@ -40,6 +41,17 @@ std::string mangled_name_in(const std::string& stubs, const std::string& name) {
   return stubs.substr(at + prefix.size(), stubs.find('(', at) - at - prefix.size());
 }
 
+/// nvcc's Make rule has the source on its first line, and then a header on each.
+Strings headers_in(const std::string& rule) {
+  Strings headers;
+  const Strings lines = split(rule, '\n');
+  for (std::string line : std::span(lines).subspan(1)) {
+    std::erase(line, '\\');  // before a space, or at the line's end
+    if (!line.empty()) headers.emplace_back(trimmed(line));
+  }
+  return headers;
+}
+
 Strings nvcc_command(const UserSource& source, const Params& definitions,
                      const std::optional<std::string>& architecture) {
   Strings words{"nvcc", "-cubin", not_a_flag(source.path)};
@@ -54,7 +66,8 @@ Binary compile_source(const UserSource& source, const Params& definitions,
                       const std::optional<std::string>& architecture) {
   const host::TemporaryFolder folder;
   Strings words = nvcc_command(source, definitions, architecture);
-  words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin")});
+  words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin"), "-MMD",
+                             "-MF", folder.path_of("rule")});
   const auto code = host::run_program(words, folder.path_of("log"));
   if (!code) {
     throw EnvironmentError(
@@ -70,7 +83,8 @@ Binary compile_source(const UserSource& source, const Params& definitions,
   std::vector<Symbol> symbols = ptx_symbols(kept_file(folder.path_of(""), ".ptx"));
   const std::string stubs = kept_file(folder.path_of(""), ".stub.c");
   for (Symbol& symbol : symbols) symbol.mangled = mangled_name_in(stubs, symbol.name);
-  return {host::read_file(folder.path_of("kernels.cubin")), symbols, log};
+  return {host::read_file(folder.path_of("kernels.cubin")), symbols, log,
+          headers_in(host::read_file(folder.path_of("rule")))};
 }
 
 }  // namespace
@@ -89,10 +103,13 @@ Binary compile(const UserSource& source, const Params& definitions, const std::o
   return {contents};
 }
 
-std::string file_sha256(const std::string& path) {
+std::string sha256_of(const Strings& paths) {
   const host::TemporaryFolder folder;
-  if (host::run_program({"sha256sum", "--zero", not_a_flag(path)}, folder.path_of("sum")) != 0) {
-    throw EnvironmentError("sha256sum could not hash " + path);
+  std::string contents;
+  for (const std::string& path : paths) contents += host::read_file(not_a_flag(path));
+  host::Destination("", folder.path_of("all")).write(contents);
+  if (host::run_program({"sha256sum", "--zero", folder.path_of("all")}, folder.path_of("sum")) != 0) {
+    throw EnvironmentError("sha256sum could not hash " + some_of(paths, 1));
   }
   return host::read_file(folder.path_of("sum")).substr(0, 64);
 }

@@ -14,6 +14,7 @@ struct Binary {
   /// Nothing for a .cubin file, whose kernels only the driver can list.
   std::optional<std::vector<Symbol>> symbols;
   std::string warnings;
+  Strings headers;  ///< all that a .cu file includes, but the system's
 };
 
 /// Compiles a .cu file with the user's nvcc, or reads a .ptx or .cubin file as it is. The
@@ -21,7 +22,7 @@ struct Binary {
 /// A compile error is an InputError with the compiler's own words; no nvcc is an EnvironmentError.
 Binary compile(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture);
 
-/// As sha256sum prints it.
-std::string file_sha256(const std::string& path);
+/// Of the files' contents, one after another, as sha256sum prints it.
+std::string sha256_of(const Strings& paths);
 
 }  // namespace gpubench::user

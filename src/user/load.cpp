@@ -34,7 +34,8 @@ class Loader {
       });
       for (size_t i = 0; i < binaries.size(); ++i) add_build(source_.definitions[i], binaries[i], devices);
     }
-    UserCatalog catalog{.sha256 = file_sha256(source_.path), .notices = notices_};
+    UserCatalog catalog{.sha256 = sha256_of({source_.path}), .notices = notices_};
+    if (!headers_.empty()) catalog.headers_sha256 = sha256_of(headers_);
     for (const std::string& name : names_) catalog.kernels.push_back(make_user_kernel(name, program_));
     return catalog;
   }
@@ -67,6 +68,9 @@ class Loader {
       signatures.push_back(signature_of(symbol));
     }
     add_notice(binary.warnings);
+    for (const std::string& header : binary.headers) {
+      if (known_headers_.insert(header).second) headers_.push_back(header);
+    }
     choose_kernels(build, signatures);
   }
 
@@ -99,6 +103,17 @@ class Loader {
   }
 
   Call plan_call(const Signature& signature) {
+    if (signature.indexing == Indexing::two_dimensional) {
+      throw InputError(formatted(
+          "{} is indexed in two dimensions, by blockIdx.y and threadIdx.y; only one-dimensional launches are made",
+          signature.name));
+    }
+    if (signature.indexing == Indexing::unclear) {
+      add_notice(
+          formatted("{} reads a y or z index. The launch is one-dimensional, so those are 0; if it needs more, it will "
+                    "do only part of its work",
+                    signature.name));
+    }
     Call call{signature, plan_arguments(signature, source_.args)};
     require_fit(signature, call.arguments, largest_extents());
     add_notice(explain(signature, call.arguments) + (source_.args ? "" : " (a guess; --args overrides it)"));
@@ -140,6 +155,8 @@ class Loader {
   std::string why_no_gpu_;
   Strings names_;
   Strings notices_;
+  Strings headers_;  // in the order met, which unlike that of their paths is the same on every machine
+  std::set<std::string> known_headers_;
 };
 
 }  // namespace

@@ -89,6 +89,18 @@ std::string without_comments(std::string_view ptx) {
   return code;
 }
 
+/// Of the function whose body begins the text.
+Indexing indexing_of(std::string_view code) {
+  size_t end = 0;
+  for (int depth = 0; end < code.size() && (depth > 0 || end == 0); ++end) {
+    depth += code[end] == '{' ? 1 : code[end] == '}' ? -1 : 0;
+  }
+  const auto reads = [body = code.substr(0, end)](std::string_view index) { return body.find(index) != absent; };
+  if (reads("%tid.z") || reads("%ctaid.z")) return Indexing::unclear;
+  if (reads("%tid.y") && reads("%ctaid.y")) return Indexing::two_dimensional;
+  return reads("%tid.y") || reads("%ctaid.y") ? Indexing::unclear : Indexing::x_only;
+}
+
 }  // namespace
 
 std::string Signature::text() const {
@@ -100,7 +112,7 @@ std::string Signature::text() const {
 }
 
 Signature signature_of(const Symbol& symbol) {
-  Signature signature{.symbol = symbol.name, .name = symbol.name};
+  Signature signature{.symbol = symbol.name, .name = symbol.name, .indexing = symbol.indexing};
   Strings spellings;
   const std::string text = demangled(symbol.mangled.empty() ? symbol.name : symbol.mangled).value_or("");
   if (const size_t open = parameter_list_start(text); open != absent) {
@@ -124,6 +136,8 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
     const std::string_view head =
         trimmed(std::string_view(code).substr(at + keyword.size(), end - at - keyword.size()));
     Symbol& symbol = symbols.emplace_back(Symbol{std::string(head.substr(0, head.find_first_of("( \t\r\n")))});
+    const std::string_view rest = std::string_view(code).substr(end);
+    symbol.indexing = indexing_of(rest.substr(0, rest.find(keyword)));
     const size_t open = head.find('(');
     if (open == absent) continue;
     for (const std::string& declaration : split(head.substr(open + 1, head.find(')', open) - open - 1), ',')) {

@@ -10,11 +10,16 @@
 
 namespace gpubench::user {
 
+/// Which of blockIdx's and threadIdx's members a kernel reads. Cooperative groups read all three, and
+/// work in any launch, so reading them does not show that a kernel needs them.
+enum class Indexing { x_only, two_dimensional, unclear };
+
 /// A kernel as the binary has it.
 struct Symbol {
   std::string name;  ///< mangled, unless the kernel is extern "C"
   std::vector<u64> parameter_bytes;
   std::string mangled;  ///< for an extern "C" kernel, what the name would have been, where that is known
+  Indexing indexing = Indexing::x_only;  ///< as far as is known: a cubin does not say
 };
 
 struct Parameter {
@@ -32,6 +37,7 @@ struct Signature {
   std::string symbol;
   std::string name;  ///< "reduce<256>"
   std::vector<Parameter> parameters;
+  Indexing indexing = Indexing::x_only;
 
   /// "reduce"
   [[nodiscard]] std::string name_without_template() const { return name.substr(0, name.find('<')); }

@@ -147,8 +147,16 @@ class UserProblem final : public Problem {
       if (check.has_reference) compare(arrays_[i], *expected_[i].data, check);
     }
     if (std::isfinite(sum)) check.answer.value = sum;
-    if (!changed && !check.fault)
-      check.fault = "the kernel changed no output; check --args, the launch shape and the kernel's bounds test";
+    if (changed || check.fault) return check;
+    if (expected_.empty() || reference_changed_output()) {
+      check.fault =
+          std::string("the kernel changed no output; check --args, the launch shape and the kernel's bounds test") +
+          (expected_.empty() ? ". If it rightly leaves positive inputs alone, name a --reference" : "");
+    } else {
+      check.doubt =
+          "neither the kernel nor its reference changed any output; check --args, unless they rightly leave positive "
+          "inputs alone";
+    }
     return check;
   }
 
@@ -195,6 +203,12 @@ class UserProblem final : public Problem {
     if (const auto fault = trespass(expected_)) throw CaseFailed("in the reference kernel, " + *fault);
   }
 
+  [[nodiscard]] bool reference_changed_output() const {
+    return std::ranges::any_of(expected_, [](const Array& array) {
+      return array.role != Role::in && array.data->changes().first_difference != Survey::none;
+    });
+  }
+
   void compare(const Array& array, const GuardedArray& expected, Check& check) const {
     const Scalars found = array.data->scalars();
     const Survey right = expected.changes();
@@ -224,16 +238,18 @@ class UserProblem final : public Problem {
 Work user_work(const Program& program, const Task& task) {
   const Build& build = program.build_for(task.asked);
   Work work;
+  u64 written_bytes = 0;
   for (const Argument& argument : build.kernels.at(task.asked.kernel).arguments) {
     if (!argument.is_array()) continue;
     const u64 bytes = argument.amount(program.extents_of(task)) * argument.type.bytes();
     work.bytes += argument.role == Role::inout ? 2 * bytes : bytes;
     work.bytes_lower_bound = work.bytes_lower_bound || argument.role == Role::filled;
     work.working_set_bytes += bytes;
-    work.writes_array = work.writes_array || (argument.is_written() && argument.source == Source::size);
+    written_bytes += argument.is_written() ? bytes : 0;
     work.footprint.device_bytes +=
         (bytes + 2 * GuardedArray::guard_bytes) * (argument.is_written() && build.reference ? 2 : 1);
   }
+  work.writes_array = written_bytes > work.working_set_bytes / 32;  // more than a total, or one for each block
   return work;
 }
 

@@ -134,6 +134,16 @@ def test_wrong_kernels_are_caught(gpubench):
     assert statuses(unaided) == ["wrong", "wrong"] and "changed no output" in unaided["results"][1]["reason"]
 
 
+def test_a_kernel_that_rightly_changes_nothing_is_timed_with_a_reference(gpubench):
+    source = "__global__ void relu(float* x, int n) { if (threadIdx.x < n) x[threadIdx.x] = fmaxf(x[threadIdx.x], 0); }"
+    (gpubench.folder / "relu.cu").write_text(source, encoding="utf-8")
+    command = ("run", "relu.cu", "-n", "100", "--block", "128,256")
+    assert statuses(gpubench.json(*command, code=1)) == ["wrong", "wrong"]
+    report = gpubench.json(*command, "--reference", "relu")
+    assert statuses(report) == ["unchecked", "unchecked"]
+    assert all(row["reason"].startswith("neither the kernel") and row["median_s"] for row in report["results"])
+
+
 def test_a_grid_that_leaves_elements_out_is_wrong_even_against_itself(gpubench):
     report = gpubench.json(
         "run", EXAMPLES / "wrong.cu", "--kernel", "right", "--reference", "right", "-n", "1000", "--grid", "3:5", code=1

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 from conftest import NO_GPU, ROOT
+from reports import report, result
 
 EXAMPLES = ROOT / "bench" / "examples"
 MANY = """
@@ -35,11 +36,11 @@ def test_one_kernel_needs_no_flag_and_the_guess_is_printed(gpubench):
     assert (
         "saxpy(int, float, float const*, float*) gets: n, 2.0, f32[n] input, f32[n] filled and restored" in done.stderr
     )
-    report = gpubench.load("out.json")
-    assert [(result["kernel"], result["variant"], result["status"]) for result in report["results"]] == [
+    saved = gpubench.load("out.json")
+    assert [(row["kernel"], row["variant"], row["status"]) for row in saved["results"]] == [
         ("saxpy", "user", "skipped")
     ]
-    assert report["settings"]["source_sha256"] == hashlib.sha256((EXAMPLES / "saxpy.cu").read_bytes()).hexdigest()
+    assert saved["settings"]["source_sha256"] == hashlib.sha256((EXAMPLES / "saxpy.cu").read_bytes()).hexdigest()
 
 
 def test_several_kernels_are_listed(gpubench, many):
@@ -146,3 +147,45 @@ def test_a_librarys_kernels_do_not_count_as_the_files(gpubench):
 
 def test_a_missing_file(gpubench):
     assert "nowhere.cu: No such file" in dry(gpubench, "nowhere.cu", code=2).stderr
+
+
+def test_numbers_in_macros_mean_what_they_do_in_any_axis(gpubench):
+    source = "static_assert(N == 1024 || N == 4096); static_assert(X == 1e6);\n__global__ void k(float* x) {}\n"
+    (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
+    cases = gpubench.json("run", "k.cu", "-D", "N=2^10,4Ki,1024", "-D", "X=1e6", "--dry-run", env=NO_GPU)["cases"]
+    assert [case["params"] for case in cases] == [{"N": 1024, "X": "1e6"}, {"N": 4096, "X": "1e6"}]
+
+
+def test_a_two_dimensional_kernel_is_refused_and_a_doubtful_one_noted(gpubench):
+    source = """
+        #include <cooperative_groups.h>
+        __global__ void image(float* x) { x[(blockIdx.y * blockDim.y + threadIdx.y) * 64 + threadIdx.x] = 1; }
+        __global__ void line(float* x) { x[threadIdx.x] = 1; }
+        __global__ void grouped(float* x) { x[cooperative_groups::this_grid().thread_rank()] = 1; }
+    """
+    (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
+    assert "image is indexed in two dimensions" in dry(gpubench, "k.cu", "--kernel", "image", code=2).stderr
+    notices = dry(gpubench, "k.cu", "--kernel", "line,grouped").stderr
+    assert "grouped reads a y or z index" in notices and "line reads" not in notices
+
+
+def test_resume_refuses_a_file_from_before_a_header_changed(gpubench):
+    header = gpubench.folder / "my kernels" / "k.cuh"
+    header.parent.mkdir()
+    header.write_text("__global__ void k(float* x) { *x = 1; }\n", encoding="utf-8")
+    (gpubench.folder / "k.cu").write_text('#include "my kernels/k.cuh"\n', encoding="utf-8")
+    command = ("run", "k.cu", "--json", "k.json", "--resume")
+    for _ in range(2):
+        gpubench(*command, env=NO_GPU, code=3)
+    header.write_text("__global__ void k(float* x) { *x = 2; }\n", encoding="utf-8")
+    assert "headers_sha256" in gpubench(*command, env=NO_GPU, code=2).stderr
+
+
+@pytest.mark.parametrize("value, verdict", [(4.5001, "Best launch for saxpy"), (1.5, "No best launch for saxpy")])
+def test_an_unchecked_shape_that_computes_something_else_is_not_the_best(gpubench, value, verdict):
+    def shape(grid, seconds, value):
+        return {**result(seconds, "saxpy", variant="user", grid=grid, value=value), "status": "unchecked"}
+
+    gpubench.save("x.json", report(shape(132, 1e-5, value), shape(4096, 1e-3, 4.5)))
+    assert verdict in gpubench("show", "x.json").stdout
+    assert ("best: 132" in gpubench("show", "x.json", "--html", "-").stdout) == verdict.startswith("Best")

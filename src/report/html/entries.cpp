@@ -18,6 +18,7 @@ Source::Source(const Report& report, Palette& palette) : report(report), palette
     return all[static_cast<size_t>(result - report.results.data())];
   };
   for (const BestShape& shape : best_shapes(report)) {
+    if (shape.outputs_differ) continue;
     entry_of(shape.best).standing = Entry::best;
     for (const Result* result : shape.tied) entry_of(result).standing = Entry::tied;
   }

@@ -45,14 +45,19 @@ Chart knob_chart(const Source& source, const std::vector<Entries>& rivals, const
   bool picked = false;
   for (const Entries& own : rivals) {
     Series series{rival_of(own.front().asked()), source.palette.of(own.front().asked())};
-    const Result* best = pick_of(own).result;
+    // A sweep of threads has no final. A sweep of shapes has no best where their outputs differ.
+    const Entry& pick = pick_of(own);
+    const Result* best = pick.standing == Entry::best || !pick.result->on_gpu() ? pick.result : nullptr;
+    Strings tied;
     for (const Entries& attempts : by_setting(own, knob)) {
       const Entry& entry = pick_of(attempts);
       const u32 setting = (entry.asked().*knob.field).value_or(0);
       series.points.push_back({static_cast<double>(setting), entry.figures.median_s.value_or(0), source.tooltip(entry),
                                entry.result == best ? "best: " + count_text(setting) : ""});
       picked |= attempts.size() > 1;
+      if (entry.standing == Entry::tied) tied.push_back(count_text(setting));
     }
+    if (!tied.empty()) chart.notes.push_back(formatted("Tied with {}'s best: {}.", series.name, some_of(tied, 8)));
     chart.series.push_back(std::move(series));
   }
   chart.x = {knob.axis, spacing_of(chart.series.front())};
@@ -64,7 +69,8 @@ Chart knob_chart(const Source& source, const std::vector<Entries>& rivals, const
 
 Gallery launch_charts(const Source& source) {
   Gallery gallery("Against launch shape",
-                  "Lower is faster. A ring marks the best; where the finalists were measured again, that decides it.");
+                  "Lower is faster, on a log scale. A ring marks the best. Where the finalists were measured again, "
+                  "that decides it, so it need not be the lowest point.");
   for (const Entries& contest : groups_of(source.timed, contest_at_size)) {
     for (const Knob& knob : knobs) {
       std::vector<Entries> rivals = by_rival(contest);
