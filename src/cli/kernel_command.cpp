@@ -65,8 +65,8 @@ FlagGroup axis_flags(const Kernel& kernel) {
 }  // namespace
 
 Command kernel_command(const Kernel& kernel) {
-  const std::string inputs =
-      kernel.classic_types.empty() ? "random" : "random (the default) or classic, the classroom data";
+  const std::string inputs = kernel.classic_types.empty() ? "random, the only kind for this kernel"
+                                                          : "random (the default) or classic, the classroom data";
   return {
       .name = kernel.name,
       .summary = kernel.summary,

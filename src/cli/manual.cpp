@@ -13,7 +13,7 @@ constexpr const char* axes_paragraph =
     "product. Numbers may be "
     "written 1000000, 1e6, 1M (10^6), 1Mi (2^20), 2^20 or 2^20+1. Ranges include their end: 32:1024:32 adds, and "
     "2^10:2^28:x4 "
-    "multiplies. An axis that means nothing to a variant does not multiply it. Only measuring on a GPU needs one.";
+    "multiplies. An axis that means nothing to a variant does not multiply it.";
 
 constexpr const char* streams_paragraph =
     "Data goes to standard output; progress and notices go to standard error. With no usable GPU the CPU variants "

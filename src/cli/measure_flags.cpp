@@ -57,7 +57,7 @@ FlagGroup sampling_flags() {
   return {"Sampling",
           {{"--iterations", "N", "exactly N samples, instead of the two limits below", {"-i"}},
            {"--max-noise", "PCT", "sample until the median is known to this percentage (default 0.5)"},
-           {"--max-time", "S", "or for this many seconds a case (default 1)"},
+           {"--max-time", "S", "the longest to sample a case for, in seconds (default 1)"},
            {"--warmup", "N", "untimed runs first (default: until the times are steady)"},
            {"--runs", "N", "measure in N fresh processes, and save them as one file"},
            {"--energy", "", "also joules per run and mean watts (2 s more a case)"},

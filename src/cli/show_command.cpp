@@ -28,7 +28,7 @@ Command show_command() {
           .most_operands = SIZE_MAX,
           .groups = {output_flags()},
           .examples = {{"show sum.json", "the table and footer of the run that saved it"},
-                       {"show results --html results.html", "every file in a folder, with charts"}},
+                       {"show results/h100 --html h100.html", "every file in a folder, with charts"}},
           .run = show};
 }
 

@@ -25,7 +25,8 @@ int suite(const Arguments& arguments, Environment& environment) {
 Command suite_command() {
   FlagGroup sampling = sampling_flags();
   for (Flag& flag : sampling.flags) {
-    if (flag.name == "--max-time") flag.help = "or for this many seconds a case (default 0.5; with --quick, 0.1)";
+    if (flag.name == "--max-time")
+      flag.help = "the longest to sample a case for, in seconds (default 0.5; with --quick, 0.1)";
   }
   return {.name = "suite",
           .summary = "a fixed, versioned set of cases, the same on every machine",

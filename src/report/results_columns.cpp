@@ -101,10 +101,7 @@ Text bandwidth_cell(const Row& row) {
 Text check_cell(const Row& row) {
   constexpr std::array tones{Tone::good, Tone::warning, Tone::bad, Tone::faint, Tone::bad};
   const Result& result = *row.result;
-  string letters;
-  for (const Note note : result.notes) letters += note_letter(note);
-  return {name_of(result.status) + (letters.empty() ? "" : " [" + letters + "]"),
-          tones.at(static_cast<size_t>(result.status))};
+  return {name_of(result.status) + note_marks(result), tones.at(static_cast<size_t>(result.status))};
 }
 
 std::vector<Measure> resource_columns() {

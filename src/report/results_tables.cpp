@@ -12,14 +12,17 @@ namespace {
 
 using Rows = std::vector<Row>;
 
-constexpr size_t narrowest_bar = 6;
+constexpr size_t narrowest_bar = 5;
 constexpr size_t widest_bar = 16;
+constexpr double linear_span = 100;  // beyond this, the slower rows' bars would all be slivers
+
+bool is_params(const Facet& facet) { return std::string_view(facet.heading) == "params"; }
 
 /// A CPU row has no memory kind, and that does not make the memory kind vary. Having no params is a value.
 bool varies(const Facet& facet, const Rows& rows) {
   std::set<std::string> values;
   for (const Row& row : rows) values.insert(facet.cell(*row.result));
-  if (std::string_view(facet.heading) != "params") values.erase("");
+  if (!is_params(facet)) values.erase("");
   return values.size() > 1;
 }
 
@@ -73,12 +76,32 @@ void add_bars(Table& table, const Rows& rows, size_t width) {
   if (room < narrowest_bar ||
       groups_of(rows, [](const Row& r) { return r.result->asked.variant; }).size() == rows.size())
     return;
-  double most = 0;
-  for (const Row& row : rows) most = std::max(most, row.figures.items_per_s.value_or(0));
-  add_column(table, rows, {{"speed"}, [&](const Row& row) {
+  std::set<double> rates;
+  for (const Row& row : rows) {
+    if (row.figures.items_per_s) rates.insert(*row.figures.items_per_s);
+  }
+  if (rates.empty()) return;
+  const double most = *rates.rbegin();
+  const double least = *rates.begin();
+  const bool logarithmic = most > linear_span * least;
+  const auto share = [&](double rate) {
+    return logarithmic ? std::log(rate / least) / std::log(most / least) : rate / most;
+  };
+  const char* heading = !logarithmic ? "speed" : room < 9 ? "log" : "log speed";
+  add_column(table, rows, {{heading}, [&](const Row& row) {
                              const auto rate = row.figures.items_per_s;
-                             return Text{rate ? bar_text(*rate / most, std::min(room, widest_bar)) : "", Tone::faint};
+                             return Text{rate ? bar_text(share(*rate), std::min(room, widest_bar)) : "", Tone::faint};
                            }});
+}
+
+/// CPU rows have no GPU, memory kind or cache state. They stay with the first part, near the speed-ups that refer to
+/// them.
+std::vector<Rows> parts_of(const Rows& rows, const Facet& facet) {
+  const auto first = std::ranges::find_if(rows, [&](const Row& row) { return !facet.cell(*row.result).empty(); });
+  return groups_of(rows, [&](const Row& row) {
+    const std::string cell = facet.cell(*row.result);
+    return cell.empty() && !is_params(facet) ? facet.cell(*first->result) : cell;
+  });
 }
 
 void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& report, size_t width) {
@@ -86,8 +109,7 @@ void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& repo
   if (table_width(table) > width) table = table_of(rows, false);
   const auto outer = std::ranges::find_if(facets(), [&](const Facet& f) { return f.can_split && varies(f, rows); });
   if (outer != facets().end() && table_width(table) > width) {
-    for (const Rows& part : groups_of(rows, [&](const Row& r) { return outer->cell(*r.result); }))
-      add_tables(tables, part, report, width);
+    for (const Rows& part : parts_of(rows, *outer)) add_tables(tables, part, report, width);
     return;
   }
   table.heading = heading_of(rows, report);

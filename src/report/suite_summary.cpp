@@ -8,6 +8,9 @@
 namespace gpubench {
 namespace {
 
+/// A doubtful figure keeps its notes.
+std::string source_of(const Result& result) { return describe(result.asked) + note_marks(result); }
+
 /// Builds one device's summary out of its best result at each kind of work.
 class Summary {
  public:
@@ -20,21 +23,22 @@ class Summary {
     table_.heading = "Summary: " + (gpu != nullptr ? formatted("{} (GPU {})", gpu->name, gpu->index)
                                                    : report.machine.cpu.name.value_or("CPU"));
 
-    const u64 in_cache_size = MiB;  // the latency-bound size says nothing of memory
-    add_bandwidth("Memory bandwidth",
-                  [&](const Case& c) { return c.memory != Memory::pinned && c.size > in_cache_size; });
+    const auto streams = [](const Result& r) { return r.asked.memory != Memory::pinned && r.asked.size > MiB; };
+    const auto past_cache = [&](const Result& r) { return streams(r) && !r.notes.contains(Note::cache_resident); };
+    if (!add_bandwidth("Memory bandwidth", past_cache)) add_bandwidth("Memory bandwidth", streams);
     for (const Type type : {Type::f32, Type::f64}) {
       if (const Row* row =
-              best(&Figures::items_per_s, [&](const Case& c) { return c.kernel == "pi" && c.type == type; })) {
+              best(&Figures::items_per_s, [&](const Result& r) { return r.asked.is_pi() && r.asked.type == type; })) {
         add(name_of(type) + " rate", rounded_text(row->figures.items_per_s.value_or(0) / 1e9) + " Gsteps/s",
-            describe(row->result->asked));
+            source_of(*row->result));
       }
     }
     if (gpu != nullptr && gpu->timer_floor_s)
       add("Launch latency", seconds_text(*gpu->timer_floor_s), "an empty kernel");
-    add_bandwidth("Transfer to the GPU", [](const Case& c) { return c.memory == Memory::pinned && c.kernel == "sum"; });
+    add_bandwidth("Transfer to the GPU",
+                  [](const Result& r) { return r.asked.memory == Memory::pinned && r.asked.kernel == "sum"; });
     add_bandwidth("Transfer both ways",
-                  [](const Case& c) { return c.memory == Memory::pinned && c.kernel == "square"; });
+                  [](const Result& r) { return r.asked.memory == Memory::pinned && r.asked.kernel == "square"; });
   }
 
   [[nodiscard]] const Table& table() const { return table_; }
@@ -44,21 +48,21 @@ class Summary {
   [[nodiscard]] const Row* best(std::optional<double> Figures::* figure, Filter filter) const {
     const Row* found = nullptr;
     for (const Row& row : rows_) {
-      if (filter(row.result->asked) && row.figures.*figure > (found != nullptr ? found->figures.*figure : 0.0))
-        found = &row;
+      if (filter(*row.result) && row.figures.*figure > (found != nullptr ? found->figures.*figure : 0.0)) found = &row;
     }
     return found;
   }
 
   template <class Filter>
-  void add_bandwidth(const char* name, Filter filter) {
+  bool add_bandwidth(const char* name, Filter filter) {
     const Row* row = best(&Figures::bytes_per_s, filter);
-    if (row == nullptr) return;
+    if (row == nullptr) return false;
     const auto share = row->figures.peak_fraction;
     add(name,
         rounded_text(row->figures.bytes_per_s.value_or(0) / 1e9) + " GB/s" +
             (share ? ", " + percent_text(*share, 1) + " of peak" : ""),
-        describe(row->result->asked));
+        source_of(*row->result));
+    return true;
   }
 
   void add(const std::string& name, const std::string& figure, const std::string& source) {

@@ -109,12 +109,14 @@ def test_zsh_takes_its_script(gpubench):
     assert subprocess.check_output([program("zsh"), "-f", "-c", script], text=True) == "_gpubench\n"
 
 
-def test_the_block_sweep_script_picks_the_fastest(gpubench):
-    report = gpubench.load(ROOT / "results" / "h100" / "sum-blocks.json")
+@pytest.mark.parametrize("card", ["h100", "h200"])
+def test_the_block_sweep_script_agrees_with_the_footer(gpubench, card):
+    saved = ROOT / "results" / card / "sum-blocks.json"
     replay = gpubench.folder / "replay"
-    replay.write_text(f"#!/bin/sh\ncat '{ROOT}/results/h100/sum-blocks.json'\n", encoding="utf-8")
+    replay.write_text(f"#!/bin/sh\ncat '{saved}'\n", encoding="utf-8")
     replay.chmod(0o755)
     line = subprocess.check_output(
         [ROOT / "scripts" / "best-block"], env={**os.environ, "GPUBENCH": str(replay)}, encoding="utf-8"
     )
-    assert f"\tblock {min(report['results'], key=lambda result: result['median_s'])['block']}\t" in line
+    block = line.split("\t")[2]
+    assert f": {block} at " in gpubench("show", saved).stdout

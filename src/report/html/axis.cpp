@@ -86,7 +86,7 @@ void draw_x_rules(Canvas& canvas, std::span<const Rule> rules, const Scale& scal
     };
     double y = plot.top - line_height / 2 - 2;
     while (y > 0 && !named_at(y)) y -= line_height + 1;
-    canvas.line({x, plot.top - 2}, {x, plot.bottom}, "rule");
+    canvas.trace(std::array<Spot, 2>{{{x, plot.top - 2}, {x, plot.bottom}}}, "rule");
   }
 }
 

@@ -50,7 +50,7 @@ class Canvas {
 
   void line(std::span<const Spot> spots, std::string_view classes);
   void line(Spot from, Spot to, std::string_view classes);
-  /// A line of data, which shy labels keep off.
+  /// A line that shy labels keep off.
   void trace(std::span<const Spot> spots, std::string_view classes);
   void rectangle(Box box, std::string_view classes, std::string_view tooltip = "");
   void marker(Spot at, const Style& style, std::string_view tooltip = "", double scale = 1);

@@ -57,7 +57,8 @@ Chart ladder_chart(const Source& source, const Panel& ladder) {
   // Copies cost a factor of a hundred, which bars cannot show beside the kernel alone.
   const bool bars = std::ranges::none_of(ladder.entries, with_copies);
   RowChart chart{.title = source.name(ladder.key),
-                 .axis = {formatted("throughput ({})", rate.unit()), bars ? Spacing::linear : Spacing::log10}};
+                 .axis = {formatted("throughput ({}{})", rate.unit(), bars ? "" : ", log scale"),
+                          bars ? Spacing::linear : Spacing::log10}};
   for (const Entry& entry : std::span(ladder.entries).first(std::min(most_rungs, ladder.entries.size()))) {
     chart.strips.push_back(rung_strip(source, entry, rate, bars));
   }
