@@ -15,7 +15,7 @@ conformance = executable(
   dependencies: [everything, gtest],
   override_options: test_options,
 )
-test('conformance', conformance, protocol: 'gtest', timeout: 1800, is_parallel: false)
+test('conformance', conformance, protocol: 'gtest', timeout: 1800)
 
 # Debian's pytest belongs to the system's Python, which need not be the first on the PATH.
 foreach name : ['python3', '/usr/bin/python3']
@@ -28,12 +28,21 @@ pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_d
 if not python.found()
   subdir_done()
 endif
-test(
-  'cli',
-  python,
-  args: pytest + ['--junitxml=cli.xml'],
-  env: {'GPUBENCH': gpubench.full_path(), 'GPUBENCH_SANITIZE': '@0@'.format(get_option('b_sanitize')), 'PYTHONDONTWRITEBYTECODE': '1'},
-  depends: gpubench,
-  timeout: 900,
-  is_parallel: false,
-)
+# Two halves run side by side. What needs the GPU or the clock to itself runs after them.
+alone = '(test_gpu.py or test_interruptions.py)'
+pages = '(test_html or test_manual.py or test_run.py)'
+foreach name, selection : {
+  'cli-pages': pages + ' and not ' + alone,
+  'cli-rest': 'not ' + pages + ' and not ' + alone,
+  'cli-alone': alone,
+}
+  test(
+    name,
+    python,
+    args: pytest + ['-k', selection, '--junitxml=@0@.xml'.format(name)],
+    env: {'GPUBENCH': gpubench.full_path(), 'GPUBENCH_SANITIZE': '@0@'.format(get_option('b_sanitize')), 'PYTHONDONTWRITEBYTECODE': '1'},
+    depends: gpubench,
+    timeout: 900,
+    is_parallel: name != 'cli-alone',
+  )
+endforeach

@@ -8,7 +8,7 @@ import pytest
 from conftest import SANITIZED
 
 # Its first case is over at once; the other would take minutes.
-ENDLESS = ["pi", "-n", "1,1e6", "--variant", "cpu-scalar", "-i", "1e5", "--warmup", "0", "--json", "out.json"]
+ENDLESS = ["pi", "-n", "1,1e7", "--variant", "cpu-scalar", "-i", "1e4", "--warmup", "0", "--json", "out.json"]
 SWEEP = ["sum", "-n", "1:6", "--variant", "cpu", "-i", "3", "--json", "out.json"]
 
 
