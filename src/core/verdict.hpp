@@ -11,7 +11,7 @@ namespace gpubench {
 enum class Verdict { same, faster, slower, inconclusive };
 constexpr auto spellings(Verdict) { return std::array{"same", "faster", "slower", "inconclusive"}; }
 
-/// Fresh processes on one card differ by up to half of this, however many samples each takes.
+/// Fresh processes on one card differ by up to about this, however many samples each takes.
 constexpr double gpu_timer_noise_s = 1e-6;
 
 /// With fewer on a side, even complete separation happens by chance too often to mean anything.

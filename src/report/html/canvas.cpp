@@ -73,7 +73,7 @@ void Canvas::trace(std::span<const Spot> spots, std::string_view classes) {
     for (int step = 1; step < steps; ++step) {
       const double share = static_cast<double>(step) / steps;
       const Spot at{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
-      data_.push_back({at.x, at.y, at.x, at.y});
+      data_.push_back({at.x - 4, at.y, at.x + 4, at.y});
     }
   }
 }

@@ -117,7 +117,8 @@ Chart heat_map(const Source& source, const Entries& sweep) {
   return {title,
           map_legend(sweep),
           canvas.svg(title + ": time by block and grid"),
-          {formatted("The best takes {}.", seconds_text(best.figures.median_s.value_or(0)))}};
+          {formatted("The {} takes {}.", best.standing == Entry::best ? "best" : "fastest",
+                     seconds_text(best.figures.median_s.value_or(0)))}};
 }
 
 }  // namespace

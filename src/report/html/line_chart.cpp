@@ -104,9 +104,13 @@ void draw_y_rule(Canvas& canvas, const Rule& rule, const Scale& y, const Box& pl
   for (const bool shy : {true, false}) {
     for (const double offset : {10, -10}) {
       if (level + offset + line_height / 2 > plot.bottom) continue;
-      if (canvas.label({.text = rule.name, .at = {plot.left + 4, level + offset}, .shy = shy})) return;
-      if (canvas.label({.text = rule.name, .at = {plot.right - 4, level + offset}, .anchor = Anchor::end, .shy = shy}))
-        return;
+      const auto named_at = [&](double x, Anchor anchor) {
+        return canvas.label({.text = rule.name, .at = {x, level + offset}, .anchor = anchor, .shy = shy});
+      };
+      if (named_at(plot.left + 4, Anchor::start) || named_at(plot.right - 4, Anchor::end)) return;
+      for (int step = 1; plot.left + 8 * step + text_width(rule.name) < plot.right; ++step) {
+        if (named_at(plot.left + 8 * step, Anchor::start)) return;
+      }
     }
   }
 }
