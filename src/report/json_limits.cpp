@@ -1,11 +1,19 @@
 #include "report/json_limits.hpp"
 
+#include <array>
+
 #include "core/formatted.hpp"
 #include "core/limits.hpp"
 #include "core/units.hpp"
 
 namespace gpubench {
 namespace {
+
+constexpr auto is_structure = [] {
+  std::array<bool, 256> table{};
+  for (const unsigned char c : std::string_view("\"[]{},")) table.at(c) = true;
+  return table;
+}();
 
 /// Where the string that opens at this position closes, or the text ends.
 size_t closing_quote(std::string_view json, size_t opening) {
@@ -25,6 +33,7 @@ std::optional<std::string> limit_passed_by(std::string_view json) {
   u64 cases = 0;
   for (size_t at = 0; at < json.size(); ++at) {
     const char c = json[at];
+    if (!is_structure[static_cast<unsigned char>(c)]) continue;
     if (c == '"') {
       const size_t end = closing_quote(json, at);
       last_string = json.substr(at + 1, end - at - 1);

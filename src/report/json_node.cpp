@@ -21,8 +21,8 @@ struct JsonNode::File {
 };
 
 JsonNode JsonNode::parse(std::string_view text, const std::string& file) {
-  if (trimmed(text).empty()) throw InputError(file + ": the file is empty");
   if (const auto limit = limit_passed_by(text)) throw InputError(formatted("{}: {}", file, *limit));
+  if (trimmed(text).empty()) throw InputError(file + ": the file is empty");
   try {
     const auto parsed = std::make_shared<const File>(File{file, nlohmann::json::parse(text)});
     return {parsed, &parsed->root, ""};
