@@ -70,8 +70,10 @@ class Bench:
     def run(self, command: str, name: str | None = None, binary: str = "gpubench", again: bool = False) -> Outcome:
         if again or (binary, command) not in self.outcomes:
             path = self.saved / f"{name}.json" if name else self.scratch / f"{time.monotonic_ns()}.json"
+            # The file records its command, so it is named as a reader of the repository would name it.
+            output = path.relative_to(ROOT) if path.is_relative_to(ROOT) else path
             start = time.monotonic()
-            child = subprocess.Popen([self.build / binary, *command.split(), "-q", "--json", path], cwd=ROOT)
+            child = subprocess.Popen([self.build / binary, *command.split(), "-q", "--json", output], cwd=ROOT)
             _, status, usage = os.wait4(child.pid, 0)
             wall_s = time.monotonic() - start
             child.returncode = os.waitstatus_to_exitcode(status)

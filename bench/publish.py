@@ -14,8 +14,9 @@ def table_text(title: str, figures_by_card: dict[str, list[dict[str, Any]]]) -> 
     def measured(figure: dict[str, Any]) -> str:
         return f"**{figure['measured']}, missed**" if figure["met"] is False else str(figure["measured"])
 
+    section, subject = title.split(": ", 1)
     text = (
-        f"### {title}\n\n"
+        f"### {subject} (`--only {section}`)\n\n"
         + row(["Figure", *figures_by_card, "Target", "Aim"])
         + row(["---"] * (len(figures_by_card) + 3))
     )

@@ -16,6 +16,8 @@ from publish import table_text
 def pictures(bench: Bench) -> Iterator[Figure]:
     """sweeps to draw"""
     sweep = bench.run("sum --size 2^10:2^28:x4 --max-time 0.05", "sum-sizes")
+    bench.run("square --variant tuned --size 2^24 --block 32:1024:x2 --blocks-per-sm 1:64:x2", "square-shapes")
+    bench.run("add --size 2^24 --memory all --max-time 0.1", "add-memories")
     wins = [result["size"] for result in sweep.results if result["variant"] == "tuned" and result["speedup"] > 1]
     yield Figure("sum i32: the smallest size at which tuned beats the CPU", f"{min(wins):,}" if wins else "none")
 
