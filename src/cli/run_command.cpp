@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "cli/commands.hpp"
@@ -14,9 +15,14 @@ namespace {
 
 constexpr size_t most_builds = 1000;
 
-/// A range, or a number that C would reject (4Ki) or misread (2^10 is 8).
+/// A range, or a number that C would reject (4Ki) or misread (2^10 is 8). Not C's own, like 4*K or 1e6.
 bool is_in_axis_grammar(std::string_view item) {
-  return item.find_first_of("0123456789") == 0 && item.find_first_of(":^kKMG") != std::string_view::npos;
+  constexpr size_t absent = std::string_view::npos;
+  if (item.find_first_of("0123456789") != 0) return false;
+  const std::string_view suffix = item.substr(std::min(item.size(), item.find_first_not_of("0123456789.")));
+  const bool is_power = suffix.starts_with('^') && suffix.find_first_not_of("0123456789^+-") == absent;
+  constexpr std::array multipliers{"k", "K", "M", "G", "Ki", "Mi", "Gi"};
+  return item.find(':') != absent || is_power || std::ranges::count(multipliers, suffix) > 0;
 }
 
 /// "NAME=1,2,4" or "NAME=32:256:x2". Anything else stays text, as in "TYPE=float,double".

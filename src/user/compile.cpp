@@ -41,13 +41,14 @@ std::string mangled_name_in(const std::string& stubs, const std::string& name) {
   return stubs.substr(at + prefix.size(), stubs.find('(', at) - at - prefix.size());
 }
 
-/// nvcc's Make rule has the source on its first line, and then a header on each.
+/// nvcc's Make rule has the source on its first line, and then a header on each. It also lists the
+/// names in #line directives, which need not be files.
 Strings headers_in(const std::string& rule) {
   Strings headers;
   const Strings lines = split(rule, '\n');
   for (std::string line : std::span(lines).subspan(1)) {
     std::erase(line, '\\');  // before a space, or at the line's end
-    if (!line.empty()) headers.emplace_back(trimmed(line));
+    if (fs::is_regular_file(trimmed(line))) headers.emplace_back(trimmed(line));
   }
   return headers;
 }
@@ -66,7 +67,7 @@ Binary compile_source(const UserSource& source, const Params& definitions,
                       const std::optional<std::string>& architecture) {
   const host::TemporaryFolder folder;
   Strings words = nvcc_command(source, definitions, architecture);
-  words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin"), "-MMD",
+  words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin"), "-MD",
                              "-MF", folder.path_of("rule")});
   const auto code = host::run_program(words, folder.path_of("log"));
   if (!code) {

@@ -14,7 +14,7 @@ struct Binary {
   /// Nothing for a .cubin file, whose kernels only the driver can list.
   std::optional<std::vector<Symbol>> symbols;
   std::string warnings;
-  Strings headers;  ///< all that a .cu file includes, but the system's
+  Strings headers;  ///< all that a .cu file includes
 };
 
 /// Compiles a .cu file with the user's nvcc, or reads a .ptx or .cubin file as it is. The

@@ -97,7 +97,9 @@ Indexing indexing_of(std::string_view code) {
   }
   const auto reads = [body = code.substr(0, end)](std::string_view index) { return body.find(index) != absent; };
   if (reads("%tid.z") || reads("%ctaid.z")) return Indexing::unclear;
-  if (reads("%tid.y") && reads("%ctaid.y")) return Indexing::two_dimensional;
+  // An index flattened over the whole grid needs its width alone, and is right in a launch of any shape.
+  const bool flattened = reads("%nctaid.x") && !reads("%nctaid.y");
+  if (reads("%tid.y") && reads("%ctaid.y") && !flattened) return Indexing::two_dimensional;
   return reads("%tid.y") || reads("%ctaid.y") ? Indexing::unclear : Indexing::x_only;
 }
 

@@ -109,9 +109,12 @@ def test_zsh_takes_its_script(gpubench):
     assert subprocess.check_output([program("zsh"), "-f", "-c", script], text=True) == "_gpubench\n"
 
 
-@pytest.mark.parametrize("card", ["h100", "h200"])
-def test_the_block_sweep_script_agrees_with_the_footer(gpubench, card):
-    saved = ROOT / "results" / card / "sum-blocks.json"
+@pytest.mark.parametrize("final", [True, False])
+def test_the_block_sweep_script_agrees_with_the_footer(gpubench, final):
+    report = gpubench.load(ROOT / "results" / "h200" / "sum-blocks.json")
+    for result in [] if final else report["results"]:
+        result["finalist_samples_s"] = []
+    saved = gpubench.folder / gpubench.save("sweep.json", report)
     replay = gpubench.folder / "replay"
     replay.write_text(f"#!/bin/sh\ncat '{saved}'\n", encoding="utf-8")
     replay.chmod(0o755)

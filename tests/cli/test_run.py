@@ -150,30 +150,31 @@ def test_a_missing_file(gpubench):
 
 
 def test_numbers_in_macros_mean_what_they_do_in_any_axis(gpubench):
-    source = "static_assert(N == 1024 || N == 4096); static_assert(X == 1e6);\n__global__ void k(float* x) {}\n"
+    source = "static_assert(N == 1024 || N == 4096); enum { K = 2 }; static_assert(X == 1e6 || X == 8);\n__global__ void k(float* x) {}\n"
     (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
-    cases = gpubench.json("run", "k.cu", "-D", "N=2^10,4Ki,1024", "-D", "X=1e6", "--dry-run", env=NO_GPU)["cases"]
-    assert [case["params"] for case in cases] == [{"N": 1024, "X": "1e6"}, {"N": 4096, "X": "1e6"}]
+    cases = gpubench.json("run", "k.cu", "-D", "N=2^10,4Ki,1024", "-D", "X=1e6,4*K", "--dry-run", env=NO_GPU)["cases"]
+    assert [case["params"] for case in cases] == [{"N": n, "X": x} for n in (1024, 4096) for x in ("1e6", "4*K")]
 
 
 def test_a_two_dimensional_kernel_is_refused_and_a_doubtful_one_noted(gpubench):
     source = """
         #include <cooperative_groups.h>
         __global__ void image(float* x) { x[(blockIdx.y * blockDim.y + threadIdx.y) * 64 + threadIdx.x] = 1; }
+        __global__ void flat(float* x) { x[(blockIdx.y * gridDim.x + blockIdx.x) * 64 + threadIdx.y * 8] = 1; }
         __global__ void line(float* x) { x[threadIdx.x] = 1; }
         __global__ void grouped(float* x) { x[cooperative_groups::this_grid().thread_rank()] = 1; }
     """
     (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
     assert "image is indexed in two dimensions" in dry(gpubench, "k.cu", "--kernel", "image", code=2).stderr
-    notices = dry(gpubench, "k.cu", "--kernel", "line,grouped").stderr
-    assert "grouped reads a y or z index" in notices and "line reads" not in notices
+    notices = dry(gpubench, "k.cu", "--kernel", "line,grouped,flat").stderr
+    assert "grouped reads a y or z index" in notices and "flat reads" in notices and "line reads" not in notices
 
 
 def test_resume_refuses_a_file_from_before_a_header_changed(gpubench):
     header = gpubench.folder / "my kernels" / "k.cuh"
     header.parent.mkdir()
     header.write_text("__global__ void k(float* x) { *x = 1; }\n", encoding="utf-8")
-    (gpubench.folder / "k.cu").write_text('#include "my kernels/k.cuh"\n', encoding="utf-8")
+    (gpubench.folder / "k.cu").write_text('#include "my kernels/k.cuh"\n#line 1 "gone.in"\nint x;\n', encoding="utf-8")
     command = ("run", "k.cu", "--json", "k.json", "--resume")
     for _ in range(2):
         gpubench(*command, env=NO_GPU, code=3)
@@ -188,4 +189,5 @@ def test_an_unchecked_shape_that_computes_something_else_is_not_the_best(gpubenc
 
     gpubench.save("x.json", report(shape(132, 1e-5, value), shape(4096, 1e-3, 4.5)))
     assert verdict in gpubench("show", "x.json").stdout
-    assert ("best: 132" in gpubench("show", "x.json", "--html", "-").stdout) == verdict.startswith("Best")
+    page = gpubench("show", "x.json", "--html", "-").stdout
+    assert ("best: 132" in page) == ("saxpy takes 10.00" in page) == verdict.startswith("Best")

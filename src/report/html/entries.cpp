@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -17,11 +18,16 @@ Source::Source(const Report& report, Palette& palette) : report(report), palette
   const auto entry_of = [&](const Result* result) -> Entry& {
     return all[static_cast<size_t>(result - report.results.data())];
   };
+  std::set<Task> unequal_sweeps;
   for (const BestShape& shape : best_shapes(report)) {
-    if (shape.outputs_differ) continue;
+    if (shape.outputs_differ) {
+      unequal_sweeps.insert(without_shape(*shape.best));
+      continue;
+    }
     entry_of(shape.best).standing = Entry::best;
     for (const Result* result : shape.tied) entry_of(result).standing = Entry::tied;
   }
+  for (Entry& entry : all) entry.same_work = !unequal_sweeps.contains(without_shape(*entry.result));
   std::ranges::copy_if(all, std::back_inserter(timed), [](const Entry& entry) { return entry.result->timed(); });
 }
 

@@ -13,6 +13,7 @@ struct Entry {
   const Result* result;
   Figures figures;
   enum { also_ran, tied, best } standing = also_ran;  ///< in its sweep of launch shapes
+  bool same_work = true;  ///< false throughout a sweep whose outputs differ, where no shape can stand for the rest
 
   [[nodiscard]] const Case& asked() const { return result->asked; }
 };

@@ -82,7 +82,8 @@ Chart ladder_chart(const Source& source, const Panel& ladder) {
 
 std::vector<Panel> ladders_of(const Source& source) {
   Entries attempted = source.all;
-  std::erase_if(attempted, [](const Entry& entry) { return entry.result->status == Status::skipped; });
+  std::erase_if(attempted,
+                [](const Entry& entry) { return entry.result->status == Status::skipped || !entry.same_work; });
   const auto merit = [](const Entries& rungs) {
     const auto timed = std::ranges::count_if(rungs, [](const Entry& entry) { return entry.result->timed(); });
     return std::pair(std::min<ptrdiff_t>(timed, 2), rungs.front().asked().size);

@@ -14,7 +14,9 @@ namespace {
 /// The panels in which some rival ran at several sizes. The suite's two are too far apart to join with a line.
 std::vector<Panel> size_sweeps(const Source& source) {
   if (source.report.settings.suite) return {};
-  std::vector<Panel> panels = panels_of(source.timed, contest_of);
+  Entries comparable = source.timed;
+  std::erase_if(comparable, [](const Entry& entry) { return !entry.same_work; });
+  std::vector<Panel> panels = panels_of(comparable, contest_of);
   std::erase_if(panels, [](const Panel& panel) {
     return std::ranges::none_of(by_rival(panel.entries), [](const Entries& own) { return by_size(own).size() > 1; });
   });
