@@ -150,7 +150,11 @@ def test_a_missing_file(gpubench):
 
 
 def test_numbers_in_macros_mean_what_they_do_in_any_axis(gpubench):
-    source = "static_assert(N == 1024 || N == 4096); enum { K = 2 }; static_assert(X == 1e6 || X == 8);\n__global__ void k(float* x) {}\n"
+    source = """
+        enum { K = 2 };
+        static_assert((N == 1024 || N == 4096) && (X == 1e6 || X == 8));
+        __global__ void k(float* x) {}
+    """
     (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
     cases = gpubench.json("run", "k.cu", "-D", "N=2^10,4Ki,1024", "-D", "X=1e6,4*K", "--dry-run", env=NO_GPU)["cases"]
     assert [case["params"] for case in cases] == [{"N": n, "X": x} for n in (1024, 4096) for x in ("1e6", "4*K")]
