@@ -90,6 +90,20 @@ TEST(Sampling, StopsAtTenSteadySamplesOrThreeSlowOnes) {
   EXPECT_EQ(slow.runs_of_case, 4);  // the checked run is warm-up enough
 }
 
+TEST(Sampling, ALongCheckedRunOnTheCpuIsTheFirstSample) {
+  const auto runs_for_three_samples = [](double seconds, const Settings& settings) {
+    Script script;
+    script.report.settings = settings;
+    script.seconds = [=](const Case&) { return seconds; };
+    EXPECT_EQ(script.sample_count({.variants = {"cpu"}}), 3U);
+    return script.runs_of_case;
+  };
+  EXPECT_EQ(runs_for_three_samples(5, {}), 3);
+  EXPECT_EQ(runs_for_three_samples(0.5, {}), 4);
+  EXPECT_EQ(runs_for_three_samples(5, {.iterations = 3}), 4);
+  EXPECT_EQ(runs_for_three_samples(5, {.warmup = 1}), 5);
+}
+
 TEST(Sampling, TakesExactlyWhatIsAskedFor) {
   Script script;
   script.report.settings = {.iterations = 1234, .warmup = 5};

@@ -9,6 +9,7 @@ namespace {
 
 constexpr double warm_up_window_s = 0.02;
 constexpr int max_warm_up_windows = 50;
+constexpr double long_run_s = 1;
 
 /// The median time over one window of wall time.
 double window_median(const TakeSample& take, Stopwatch& stopwatch) {
@@ -43,11 +44,12 @@ void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch, const
   }
 }
 
-Run collect_samples(const TakeSample& take, bool on_gpu, u64 allowance, Stopwatch& stopwatch,
+Run collect_samples(const TakeSample& take, double first_s, bool on_gpu, u64 allowance, Stopwatch& stopwatch,
                     const Settings& settings) {
   Run run;
   std::vector<double>& samples = run.samples_s;
-  const double start = stopwatch.now();
+  if (!on_gpu && !settings.iterations && !settings.warmup && first_s > long_run_s) samples.push_back(first_s);
+  const double start = stopwatch.now() - (samples.empty() ? 0 : first_s);
   const auto enough = [&] {
     if (settings.iterations || samples.size() < min_samples_when_slow) return false;
     if (stopwatch.now() - start >= settings.max_time_s) return true;

@@ -21,7 +21,9 @@ bool is_precise(double median_s, double margin_s, bool on_gpu, const Settings& s
 /// Runs untimed until the times stop falling. `first_s` is what the checked run took.
 void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch, const Settings& settings);
 
-/// Takes samples until the settings' stopping rule holds, and never more than `allowance`.
-Run collect_samples(const TakeSample& take, bool on_gpu, u64 allowance, Stopwatch& stopwatch, const Settings& settings);
+/// Takes samples until the settings' stopping rule holds, and never more than `allowance`. On the CPU, a
+/// checked run that took over a second is the first of them, unless the settings give counts.
+Run collect_samples(const TakeSample& take, double first_s, bool on_gpu, u64 allowance, Stopwatch& stopwatch,
+                    const Settings& settings);
 
 }  // namespace gpubench

@@ -1,7 +1,9 @@
 #include "gpu/energy.hpp"
 
-#include <algorithm>
+#include <cmath>
 #include <functional>
+#include <future>
+#include <thread>
 
 #include "gpu/device.hpp"
 #include "gpu/stream.hpp"
@@ -18,48 +20,63 @@ struct Cost {
   double seconds;
 };
 
-/// Enough steps to keep the GPU busy for several readings of the counter, which take 3 ms each.
-u64 batch_size(const Step& step, cudaStream_t stream) {
-  for (u64 count = 1;; count *= 2) {
-    const double start = host::now_s();
-    for (u64 i = 0; i < count; ++i) step();
-    wait_for(stream);
-    if (host::now_s() - start > 0.015 || count >= 65536) return count;
+struct Tick {
+  double joules;
+  double at_s;
+};
+
+/// Nothing if the counter is missing or stuck.
+std::optional<Tick> next_tick(const Nvml& card) {
+  const auto before = card.energy_joules();
+  for (const double start = host::now_s(); before && host::now_s() - start < 2;) {
+    host::stop_if_signalled();
+    if (const auto joules = card.energy_joules(); joules && joules != before) return Tick{*joules, host::now_s()};
   }
+  return std::nullopt;
 }
 
-/// The cost of one step. The counter moves in ticks, so the loop begins and ends on one.
-std::optional<Cost> cost_of(const Step& step, double duration_s, const Nvml& card) {
-  cudaStream_t stream = current_device().stream;
-  const u64 batch = batch_size(step, stream);
-  std::optional<Cost> first_tick;
-  double steps = 0;
-  auto previous = card.energy_joules();
-  for (double moved_s = host::now_s(); previous && host::now_s() - moved_s < 2;) {
+/// From one tick of the counter to another. It sleeps between them, and leaves the cores to the case.
+std::optional<double> mean_watts(const Nvml& card, double least_s) {
+  const auto first = next_tick(card);
+  if (!first) return std::nullopt;
+  while (host::now_s() - first->at_s < least_s) {
     host::stop_if_signalled();
-    for (u64 i = 0; i < batch; ++i) step();
-    const auto joules = card.energy_joules();  // while the batch runs
-    wait_for(stream);
-    if (first_tick) steps += static_cast<double>(batch);
-    if (joules && joules != previous) {
-      moved_s = host::now_s();
-      if (!first_tick) first_tick = Cost{*joules, moved_s};
-      if (moved_s - first_tick->seconds >= duration_s) {
-        return Cost{(*joules - first_tick->joules) / steps, (moved_s - first_tick->seconds) / steps};
-      }
-    }
-    previous = joules;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  return std::nullopt;  // the counter is missing or stuck
+  const auto last = next_tick(card);
+  return last ? std::optional((last->joules - first->joules) / (last->at_s - first->at_s)) : std::nullopt;
+}
+
+double time_batch(const Step& step, u64 count) {
+  const double start = host::now_s();
+  for (u64 i = 0; i < count; ++i) step();
+  wait_for(current_device().stream);
+  return host::now_s() - start;
+}
+
+/// The cost of one step. A reading of the counter takes 3 ms, in which a launch-bound loop would run
+/// dry, so another thread reads it.
+std::optional<Cost> cost_of(const Step& step, double least_s, const Nvml& card) {
+  u64 batch = 1;
+  double batch_s = 0;
+  while ((batch_s = time_batch(step, batch)) < 0.015) batch *= 2;  // long enough that the wait at its end is lost in it
+
+  // Whole batches are watched, since the draw can vary within one.
+  auto watch = std::async(std::launch::async, mean_watts, std::cref(card), std::ceil(least_s / batch_s) * batch_s);
+  double steps = 0;
+  double seconds = 0;
+  do {
+    seconds += time_batch(step, batch);
+    steps += static_cast<double>(batch);
+  } while (watch.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
+  const auto watts = watch.get();
+  return watts ? std::optional(Cost{*watts * seconds / steps, seconds / steps}) : std::nullopt;
 }
 
 }  // namespace
 
 std::optional<double> measure_idle_watts(const Nvml& card) {
-  const auto nothing = [] {};
-  if (!cost_of(nothing, 0.2, card)) return std::nullopt;  // lets the draw of earlier work die away
-  const auto cost = cost_of(nothing, 0.5, card);
-  return cost ? std::optional(cost->joules / cost->seconds) : std::nullopt;
+  return mean_watts(card, 0.2) ? mean_watts(card, 0.5) : std::nullopt;  // the first lets earlier work's draw die away
 }
 
 Energy measure_energy(Problem& problem, const Nvml& card, double idle_watts) {

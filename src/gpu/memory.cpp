@@ -14,6 +14,13 @@ namespace {
 
 // Registering huge pages is many times quicker than cudaHostAlloc, and the result is the same to a copy.
 Allocation allocate_pinned(u64 bytes) {
+  if (attribute(cudaDevAttrHostRegisterSupported, current_device().index) == 0) {
+    void* pointer = nullptr;
+    CUDA_CHECK(cudaHostAlloc(&pointer, bytes, cudaHostAllocPortable | cudaHostAllocMapped));
+    return {pointer, [](void* address) {
+              if (!is_abandoned()) cudaFreeHost(address);
+            }};
+  }
   const Allocation pages = host::allocate_pages(bytes);
   CUDA_CHECK(cudaHostRegister(pages.get(), bytes, cudaHostRegisterPortable | cudaHostRegisterMapped));
   return {pages.get(), [pages](void* address) {

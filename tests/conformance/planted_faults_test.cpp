@@ -12,13 +12,16 @@ enum class Fault { no_write, last_dropped, not_a_number, only_first_run };
 Fault planted;
 template <class T>
 Recipe<T> honest;
-int runs_so_far;
 
-bool does_nothing() { return planted == Fault::no_write || (planted == Fault::only_first_run && runs_so_far++ > 0); }
+bool does_nothing(int& runs_so_far) {
+  return planted == Fault::no_write || (planted == Fault::only_first_run && runs_so_far++ > 0);
+}
+
+int cpu_runs;
 
 template <class T>
 Total<T> cpu_saboteur(const Operands<T>& data, u64 first, u64 end) {
-  if (does_nothing()) return 0;
+  if (does_nothing(cpu_runs)) return 0;
   Total<T> total = honest<T>.cpu_scalar(data, first, planted == Fault::last_dropped ? end - 1 : end);
   if (planted == Fault::not_a_number) {
     data.out != nullptr ? std::memset(data.out + end - 1, 0xff, sizeof(T)) : std::memset(&total, 0xff, sizeof total);
@@ -28,8 +31,8 @@ Total<T> cpu_saboteur(const Operands<T>& data, u64 first, u64 end) {
 
 template <class T>
 Launcher<T> gpu_saboteur(const Shape& shape) {
-  return {{}, [launcher = honest<T>.tuned(shape)](Operands<T> data, cudaStream_t stream) {
-            if (does_nothing()) return;
+  return {{}, [launcher = honest<T>.tuned(shape), runs = 0](Operands<T> data, cudaStream_t stream) mutable {
+            if (does_nothing(runs)) return;
             if (planted == Fault::last_dropped) --data.size;
             launcher.enqueue(data, stream);
             if (planted != Fault::not_a_number) return;
@@ -45,10 +48,10 @@ class PlantedFaults : public EachKernel {
     Builtin sabotaged = builtin();
     for (AnyRecipe& any : sabotaged.recipes) {
       std::visit(
-          []<class T>(Recipe<T>& recipe) {
+          [&]<class T>(Recipe<T>& recipe) {
             honest<T> = recipe;
             recipe.cpu_scalar = cpu_saboteur<T>;
-            recipe.textbook = gpu_saboteur<T>;
+            (saboteur == "tuned" ? recipe.tuned : recipe.textbook) = gpu_saboteur<T>;
           },
           any);
     }
@@ -56,7 +59,7 @@ class PlantedFaults : public EachKernel {
     for (const Fault fault : {Fault::no_write, Fault::last_dropped, Fault::not_a_number, Fault::only_first_run}) {
       for (const Type type : kernel.types) {
         planted = fault;
-        runs_so_far = 0;
+        cpu_runs = 0;
         SCOPED_TRACE(static_cast<int>(fault));
         // pi with one step fewer is a valid rule again, whose value differs only while the steps are few.
         const Axes axes{.types = {type},
@@ -66,8 +69,9 @@ class PlantedFaults : public EachKernel {
         const std::vector<Result> results = measure_axes(kernel, axes);
         expect_status({results.at(0)}, Status::ok);
         expect_status({results.at(1)}, Status::wrong);
-        const bool names_element =
-            results[1].reason.value_or("").starts_with("element " + std::to_string(size - 1) + " is ");
+        // The pipeline's saboteur spoils the end of every chunk.
+        const std::string element = saboteur == "tuned" ? "" : std::to_string(size - 1) + " is ";
+        const bool names_element = results[1].reason.value_or("").starts_with("element " + element);
         const bool has_output = kernel.work(results[1], {}).writes_array;
         EXPECT_TRUE(names_element || !has_output || fault != Fault::not_a_number) << results[1].reason.value_or("");
       }
@@ -84,6 +88,14 @@ TEST_P(PlantedFaults, OnTheGpu) {
   for (const u64 size : {33, (1 << 24) + 1}) expect_caught("tuned", "textbook", Memory::device, size);
   expect_caught("tuned", "textbook", Memory::managed, 65537);
   expect_caught("tuned", "textbook", Memory::pinned, 65537);
+}
+
+// At these sizes a lane has one chunk, and would still hold its answer from the run before.
+TEST_P(PlantedFaults, InTheHostPipeline) {
+  REQUIRE_GPU();
+  for (const Memory memory : {Memory::pinned, Memory::pageable}) {
+    for (const u64 size : {1 << 17, 1 << 18}) expect_caught("textbook", "tuned", memory, size);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(, PlantedFaults, EachKernel::all(), EachKernel::name);

@@ -68,6 +68,7 @@ class BuiltinProblem final : public Problem {
 
   void reset() override {
     if (memory_ == Memory::managed) move_to_host();
+    if (memory_ == Memory::pinned) gpu::wait_for(gpu::current_device().stream);  // the last run may still be copying
     if (recipe_.output == Output::in_place) fill(0, a_.get());
     if (total_) poison(total_.get(), sizeof(Total<T>));
   }

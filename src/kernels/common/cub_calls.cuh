@@ -3,6 +3,7 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
+#include <set>
 
 #include "gpu/memory.hpp"
 #include "gpu/stream.hpp"
@@ -31,22 +32,22 @@ Launcher<T> cub_reduction(const Shape& shape, Call call) {
 }
 
 /// Wraps call(operands, count, stream), a cub::DeviceTransform. That fixes its tile size for the
-/// whole process from its first call, so a sweep that began with a small size would slow it at every
-/// later one. Its first call is therefore a large one, on a scratch array.
+/// whole process from its first call on an architecture, so a sweep that began with a small size would
+/// slow it at every later one. Its first call on each GPU is therefore a large one, on a scratch array.
 template <class T, class Call>
 Launcher<T> cub_transform(Call call) {
   const auto enqueue = [call](const Operands<T>& data, cudaStream_t stream) {
     gpu::check(call(data, static_cast<i64>(data.size), stream), "cub::DeviceTransform");
   };
-  [[maybe_unused]] static const bool primed = [&] {
+  static std::set<int> primed_gpus;
+  if (primed_gpus.insert(gpu::current_device().index).second) {
     constexpr u64 size = u64{1} << 18;
     const auto scratch = gpu::allocate_array<T>(Memory::device, size);
     cudaStream_t stream = gpu::current_device().stream;
     CUDA_CHECK(cudaMemsetAsync(scratch.get(), 0, size * sizeof(T), stream));
     enqueue({.a = scratch.get(), .b = scratch.get(), .out = scratch.get(), .size = size}, stream);
     gpu::wait_for(stream);
-    return true;
-  }();
+  }
   return {{}, enqueue};
 }
 

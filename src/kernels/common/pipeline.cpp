@@ -29,6 +29,7 @@ class Lane {
  public:
   Lane(const Operands<T>& data, Launcher<T> launcher, u64 chunk_size, bool pageable)
       : data_(data),
+        chunk_bytes_(chunk_size * sizeof(T)),
         launcher_(std::move(launcher)),
         a_(gpu::allocate_array<T>(Memory::device, chunk_size)),
         b_(gpu::allocate_array<T>(Memory::device, data.b != nullptr ? chunk_size : 0)),
@@ -59,6 +60,12 @@ class Lane {
     undelivered_ = {};
   }
 
+  void poison() {
+    if (out_) CUDA_CHECK(cudaMemsetAsync(out_.get(), poison_byte, chunk_bytes_, stream_.get()));
+    if (total_) CUDA_CHECK(cudaMemsetAsync(total_.get(), poison_byte, sizeof(Total<T>), stream_.get()));
+    finish();
+  }
+
   [[nodiscard]] const Launch& launch() const { return launcher_.launch; }
 
  private:
@@ -68,6 +75,7 @@ class Lane {
   }
 
   Operands<T> data_;
+  u64 chunk_bytes_;
   Launcher<T> launcher_;
   gpu::Stream stream_ = gpu::make_stream();
   std::shared_ptr<T> a_;
@@ -95,6 +103,10 @@ struct Pipeline {
     // In the chunks' order, whichever lane took which, so that the total is the same every time.
     if (data.total != nullptr)
       *data.total = std::accumulate(chunk_totals.get(), chunk_totals.get() + chunks, Total<T>{});
+  }
+
+  void poison() {
+    for (std::vector<Lane<T>>& lanes : lanes_by_thread) std::ranges::for_each(lanes, &Lane<T>::poison);
   }
 
   void feed(std::vector<Lane<T>>& lanes, std::atomic<u64>& next_chunk) const {
@@ -132,7 +144,7 @@ Staged stage_pipeline(const Operands<T>& data, GpuVariant<T> variant, Shape shap
   return {pipeline->lanes_by_thread[0][0].launch(),
           formatted("{} pointer, {} chunks of {} over {}", pageable ? "pageable" : "pinned", chunks,
                     bytes_text(chunk_bytes), counted(threads * lanes_per_thread, "stream")),
-          [pipeline] { pipeline->run(); }};
+          [pipeline] { pipeline->run(); }, [pipeline] { pipeline->poison(); }};
 }
 
 template Staged stage_pipeline(const Operands<float>&, GpuVariant<float>, Shape, bool);
