@@ -29,12 +29,20 @@ EventStopwatch::EventStopwatch(const Device& device)
   CUDA_CHECK(cudaMemsetAsync(flush_buffer_.get(), 0, flush_bytes_, device.stream));
 }
 
+// The flush also evicts what the GPU needs to launch any kernel at all. The driver takes that from a few
+// slots in turn, and a cold one can cost a launch 1 µs. Empty launches bring the slots back. Their number
+// varies, or a case could land on the same slots in every sample of one process, and on others in the next.
+void EventStopwatch::empty_cache() {
+  launch_flush(flush_buffer_.get(), flush_bytes_, device_);
+  for (int left = std::uniform_int_distribution(16, 19)(random_); left > 0; --left) launch_empty_kernel(device_.stream);
+}
+
 template <class Reset, class Run>
 double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions conditions) {
   while (true) {
     const bool gated = conditions.gated && gate_failures_ < max_gate_failures;
     reset();
-    if (conditions.cold) launch_flush(flush_buffer_.get(), flush_bytes_, device_);
+    if (conditions.cold) empty_cache();
     gate_->released = 0;
     gate_->timed_out = 0;
     if (gated) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <random>
 
 #include "core/hardware.hpp"
 #include "gpu/instruments.hpp"
@@ -27,6 +28,7 @@ class EventStopwatch final : public Stopwatch {
  private:
   template <class Reset, class Run>
   double sample(const Reset& reset, const Run& run, Conditions conditions);
+  void empty_cache();
   void watch_card();
 
   const Device& device_;
@@ -35,6 +37,7 @@ class EventStopwatch final : public Stopwatch {
   Event stop_ = make_event();
   u64 flush_bytes_;
   Allocation flush_buffer_;
+  std::minstd_rand random_{1};
   std::shared_ptr<GateFlags> gate_;
   void* gate_on_device_ = nullptr;  // not every system gives registered memory the same address there
   int gate_failures_ = 0;           // in a row

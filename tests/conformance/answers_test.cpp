@@ -79,6 +79,14 @@ TEST_P(Answers, PastWhereNarrowTotalsFail) {
       Status::ok);
 }
 
+// Around the size of the L2, `tuned` changes how it shares out the work.
+TEST_P(Answers, AtMiddlingSizes) {
+  REQUIRE_GPU();
+  const Axes axes{
+      .sizes = {(1 << 22) - 1, (1 << 22) + 3, (1 << 22) + 3001}, .variants = {"tuned"}, .blocks = {3, 33, 512, 1000}};
+  expect_status(measure_axes(kernel_, axes), Status::ok);
+}
+
 TEST_P(Answers, LargeOnTheGpu) {
   REQUIRE_GPU();
   expect_right_when_large(gpu_variants());

@@ -2,7 +2,7 @@
 //
 // Integer addition needs no fixed order, and the sum of a small array leaves ten bits of its word
 // free. Those count the blocks, so the add that contributes a block's sum also tells the block
-// whether it was the last. On an H200 that is 0.6 µs quicker than grid_sum.cuh's mailbox.
+// whether it was the last. On an H200 that is 0.3 µs quicker than grid_sum.cuh's mailbox.
 #pragma once
 
 #include "gpu/memory.hpp"

@@ -15,11 +15,20 @@ __global__ void __launch_bounds__(max_block) square_elements(const T* x, T* y, u
 }
 
 // tuned: sixteen bytes a thread, which puts enough loads in flight to fill the memory bus.
-template <class T, bool Loops>
+template <class T, Portion Each>
 __global__ void __launch_bounds__(max_block) square_packs(const T* x, T* y, u64 size, u32 repeat) {
-  for (u32 pass = 0; pass < (Loops ? repeat : 1); ++pass) {
-    map_packs<Loops>([](T value) { return value * value; }, y, size, x);
+  for (u32 pass = 0; pass < (Each == Portion::strides ? repeat : 1); ++pass) {
+    map_packs<Each>([](T value) { return value * value; }, y, size, x);
   }
+}
+
+/// On arrays that fill the GPU but are not much larger than its L2, twice the loads in flight gain up to
+/// 4%. On longer ones they lose as much.
+template <class T>
+bool gains_from_two_packs(u64 size) {
+  const gpu::Device& device = gpu::current_device();
+  return size / Pack<T>::width >= u64{2} * device.sms * device.threads_per_sm &&
+         size * sizeof(T) <= device.l2_bytes * 3 / 2;
 }
 
 template <class T>
@@ -41,8 +50,14 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
+  if (!shape.grid && shape.repeat == 1 && gains_from_two_packs<T>(shape.size)) {
+    const u32 block = shape.block.value_or(512);
+    const u32 grid = grid_for(shape.size / Pack<T>::width, 2 * block) + 1;  // the last takes what is short of a pack
+    return launcher(square_packs<T, Portion::two_packs>, block, grid);
+  }
   const auto [block, grid, strides] = elementwise_shape<T>(shape, 256);
-  return launcher(strides || shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>, block, grid);
+  return launcher(strides || shape.repeat > 1 ? square_packs<T, Portion::strides> : square_packs<T, Portion::one_pack>,
+                  block, grid);
 }
 
 template Launcher<float> textbook(const Shape&);
