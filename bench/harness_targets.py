@@ -55,6 +55,8 @@ def quickness(bench: Bench) -> Iterator[Figure]:
         if result["median_s"] < 100 * MICROSECOND
     ]
     yield Figure("sampling a kernel of under 100 µs: the median", f"{1000 * statistics.median(sampling):.1f} ms")
+    quick = sum(seconds <= 0.02 for seconds in sampling)
+    yield Figure("sampling a kernel of under 100 µs: cases within 20 ms", f"{quick} of {len(sampling)}")
     yield at_most("sampling a kernel of under 100 µs: the longest", 1000 * max(sampling), 20, " ms", 1)
     sweep = bench.run("sum --variant tuned --block 32:1024:32", "sum-blocks")
     yield at_most("sum --variant tuned --block 32:1024:32", sweep.wall_s, 2, " s")

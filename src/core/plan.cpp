@@ -120,7 +120,7 @@ Strings variant_names(const std::vector<Variant>& variants) {
   return names;
 }
 
-const Kernel& kernel_named(const Catalog& catalog, const std::string& name) {
+const Kernel& kernel_named(const Catalog& catalog, std::string_view name) {
   return catalog.at(static_cast<size_t>(std::ranges::find(catalog, name, &Kernel::name) - catalog.begin()));
 }
 

@@ -33,6 +33,6 @@ u64 sample_allowance(const Plan& plan, const Settings& settings);
 
 Strings variant_names(const std::vector<Variant>& variants);
 
-const Kernel& kernel_named(const Catalog& catalog, const std::string& name);
+const Kernel& kernel_named(const Catalog& catalog, std::string_view name);
 
 }  // namespace gpubench

@@ -104,6 +104,19 @@ TEST(Sampling, ALongCheckedRunOnTheCpuIsTheFirstSample) {
   EXPECT_EQ(runs_for_three_samples(5, {.warmup = 1}), 5);
 }
 
+TEST(Sampling, WatchesALongTransferForHalfASecond) {
+  const auto samples = [](double seconds, Memory memory, double max_time_s = 1) {
+    Script script;
+    script.report.settings.max_time_s = max_time_s;
+    script.seconds = [=](const Case&) { return seconds; };
+    return script.sample_count({.memories = {memory}});
+  };
+  EXPECT_EQ(samples(3e-3, Memory::pinned), 167U);
+  EXPECT_EQ(samples(3e-3, Memory::pinned, 0.1), 34U);
+  EXPECT_EQ(samples(3e-3, Memory::device), 10U);
+  EXPECT_EQ(samples(3e-5, Memory::pinned), 10U);
+}
+
 TEST(Sampling, TakesExactlyWhatIsAskedFor) {
   Script script;
   script.report.settings = {.iterations = 1234, .warmup = 5};

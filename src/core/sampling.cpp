@@ -10,6 +10,10 @@ namespace {
 constexpr double warm_up_window_s = 0.02;
 constexpr int max_warm_up_windows = 50;
 constexpr double long_run_s = 1;
+// A host's transfer rate wanders by several percent over tenths of a second. Samples from a shorter
+// stretch agree with each other, and not with the next process's.
+constexpr double long_transfer_s = 1e-3;
+constexpr double transfer_window_s = 0.5;
 
 /// The median time over one window of wall time.
 double window_median(const TakeSample& take, Stopwatch& stopwatch) {
@@ -44,15 +48,19 @@ void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch, const
   }
 }
 
-Run collect_samples(const TakeSample& take, double first_s, bool on_gpu, u64 allowance, Stopwatch& stopwatch,
+Run collect_samples(const TakeSample& take, double first_s, const Result& result, u64 allowance, Stopwatch& stopwatch,
                     const Settings& settings) {
+  const bool on_gpu = result.on_gpu();
+  const bool transfers = on_gpu && result.asked.memory != Memory::device;
   Run run;
   std::vector<double>& samples = run.samples_s;
   if (!on_gpu && !settings.iterations && !settings.warmup && first_s > long_run_s) samples.push_back(first_s);
   const double start = stopwatch.now() - (samples.empty() ? 0 : first_s);
   const auto enough = [&] {
     if (settings.iterations || samples.size() < min_samples_when_slow) return false;
-    if (stopwatch.now() - start >= settings.max_time_s) return true;
+    const double spent_s = stopwatch.now() - start;
+    if (spent_s >= settings.max_time_s) return true;
+    if (transfers && samples.back() > long_transfer_s && spent_s < transfer_window_s) return false;
     return samples.size() >= min_samples &&
            is_precise(median(samples), median_margin(samples).value_or(INFINITY), on_gpu, settings);
   };

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/hardware.hpp"
+#include "core/result.hpp"
 
 namespace gpubench {
 
@@ -23,7 +24,7 @@ void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch, const
 
 /// Takes samples until the settings' stopping rule holds, and never more than `allowance`. On the CPU, a
 /// checked run that took over a second is the first of them, unless the settings give counts.
-Run collect_samples(const TakeSample& take, double first_s, bool on_gpu, u64 allowance, Stopwatch& stopwatch,
+Run collect_samples(const TakeSample& take, double first_s, const Result& result, u64 allowance, Stopwatch& stopwatch,
                     const Settings& settings);
 
 }  // namespace gpubench

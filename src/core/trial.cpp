@@ -65,7 +65,7 @@ void Trial::add_run(Result& result) {
   problem_->poison();  // so that the second check judges what the timed runs wrote
   const TakeSample take = [&] { return sample(result); };
   warm_up(take, first_s, *stopwatch_, settings);
-  result.runs.push_back(collect_samples(take, first_s, result.on_gpu(), allowance_, *stopwatch_, settings));
+  result.runs.push_back(collect_samples(take, first_s, result, allowance_, *stopwatch_, settings));
   take_notes(result, work);
   if (passes_check(result, "after timing, ") && settings.energy) result.energy = stopwatch_->energy(*problem_);
 }

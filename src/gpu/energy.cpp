@@ -3,12 +3,14 @@
 #include <cmath>
 #include <functional>
 #include <future>
+#include <system_error>
 #include <thread>
 
 #include "gpu/device.hpp"
 #include "gpu/stream.hpp"
 #include "host/facts.hpp"
 #include "host/signals.hpp"
+#include "host/threads.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -26,9 +28,9 @@ struct Tick {
 };
 
 /// Nothing if the counter is missing or stuck.
-std::optional<Tick> next_tick(const Nvml& card) {
+std::optional<Tick> next_tick(const Nvml& card, const std::stop_token& stop) {
   const auto before = card.energy_joules();
-  for (const double start = host::now_s(); before && host::now_s() - start < 2;) {
+  for (const double start = host::now_s(); before && host::now_s() - start < 2 && !stop.stop_requested();) {
     host::stop_if_signalled();
     if (const auto joules = card.energy_joules(); joules && joules != before) return Tick{*joules, host::now_s()};
   }
@@ -36,14 +38,14 @@ std::optional<Tick> next_tick(const Nvml& card) {
 }
 
 /// From one tick of the counter to another. It sleeps between them, and leaves the cores to the case.
-std::optional<double> mean_watts(const Nvml& card, double least_s) {
-  const auto first = next_tick(card);
+std::optional<double> mean_watts(const Nvml& card, double least_s, const std::stop_token& stop = {}) {
+  const auto first = next_tick(card, stop);
   if (!first) return std::nullopt;
-  while (host::now_s() - first->at_s < least_s) {
+  while (host::now_s() - first->at_s < least_s && !stop.stop_requested()) {
     host::stop_if_signalled();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  const auto last = next_tick(card);
+  const auto last = next_tick(card, stop);
   return last ? std::optional((last->joules - first->joules) / (last->at_s - first->at_s)) : std::nullopt;
 }
 
@@ -62,7 +64,17 @@ std::optional<Cost> cost_of(const Step& step, double least_s, const Nvml& card) 
   while ((batch_s = time_batch(step, batch)) < 0.015) batch *= 2;  // long enough that the wait at its end is lost in it
 
   // Whole batches are watched, since the draw can vary within one.
-  auto watch = std::async(std::launch::async, mean_watts, std::cref(card), std::ceil(least_s / batch_s) * batch_s);
+  std::packaged_task<std::optional<double>(std::stop_token)> task(
+      [&](const std::stop_token& stop) { return mean_watts(card, std::ceil(least_s / batch_s) * batch_s, stop); });
+  auto watch = task.get_future();
+  std::jthread watcher;
+  try {
+    const host::Unpinned off_this_core;
+    watcher = std::jthread(std::move(task));
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+
   double steps = 0;
   double seconds = 0;
   do {

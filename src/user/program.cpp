@@ -31,7 +31,7 @@ Extents Program::extents_of(const Task& task) const {
 }
 
 const Signature& find_kernel(const std::vector<Signature>& signatures, const std::optional<std::string>& name,
-                             const std::string& flag, const std::string& file) {
+                             std::string_view flag, const std::string& file) {
   if (signatures.empty()) {
     throw InputError(file + " has no kernel. A template counts only once the file launches or instantiates it");
   }

@@ -39,7 +39,7 @@ struct Program {
 /// The signature that `name` means: by its full name, its name without template arguments, or its
 /// symbol. With no name, the only one. Throws an InputError that lists the choices.
 const Signature& find_kernel(const std::vector<Signature>& signatures, const std::optional<std::string>& name,
-                             const std::string& flag, const std::string& file);
+                             std::string_view flag, const std::string& file);
 
 /// The shortest of a kernel's names that tells it from the file's others. Leaving out template
 /// arguments keeps the name the same across -D values.

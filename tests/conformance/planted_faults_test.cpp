@@ -90,7 +90,7 @@ TEST_P(PlantedFaults, OnTheGpu) {
   expect_caught("tuned", "textbook", Memory::pinned, 65537);
 }
 
-// At these sizes a lane has one chunk, and would still hold its answer from the run before.
+// In each type one of these sizes is 1 MiB: a chunk for each lane, which still holds the last run's answer.
 TEST_P(PlantedFaults, InTheHostPipeline) {
   REQUIRE_GPU();
   for (const Memory memory : {Memory::pinned, Memory::pageable}) {

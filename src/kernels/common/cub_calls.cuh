@@ -40,13 +40,13 @@ Launcher<T> cub_transform(Call call) {
     gpu::check(call(data, static_cast<i64>(data.size), stream), "cub::DeviceTransform");
   };
   static std::set<int> primed_gpus;
-  if (primed_gpus.insert(gpu::current_device().index).second) {
+  if (const gpu::Device& device = gpu::current_device(); !primed_gpus.contains(device.index)) {
     constexpr u64 size = u64{1} << 18;
     const auto scratch = gpu::allocate_array<T>(Memory::device, size);
-    cudaStream_t stream = gpu::current_device().stream;
-    CUDA_CHECK(cudaMemsetAsync(scratch.get(), 0, size * sizeof(T), stream));
-    enqueue({.a = scratch.get(), .b = scratch.get(), .out = scratch.get(), .size = size}, stream);
-    gpu::wait_for(stream);
+    CUDA_CHECK(cudaMemsetAsync(scratch.get(), 0, size * sizeof(T), device.stream));
+    enqueue({.a = scratch.get(), .b = scratch.get(), .out = scratch.get(), .size = size}, device.stream);
+    gpu::wait_for(device.stream);
+    primed_gpus.insert(device.index);
   }
   return {{}, enqueue};
 }

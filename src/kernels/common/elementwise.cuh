@@ -1,4 +1,4 @@
-// The tuned form of an element-wise kernel: one pack per thread, in as many blocks as that takes.
+// The tuned form of an element-wise kernel: a pack or two per thread, in as many blocks as that takes.
 //
 // Short-lived blocks keep the whole GPU inside one narrow, advancing window of memory, which DRAM
 // serves best. On an H100 and an H200, a resident grid that strides, several packs per thread and
