@@ -101,7 +101,7 @@ def shapes(bench: Bench) -> Iterator[Figure]:
             defaults = [measured.one(variant="tuned", type=measured.results[0]["type"], size=size) for size in sizes]
             grids = [sms * each for each in [1, 2, 3, 4, 8, 16, 64]] + [result["launch"]["grid"] for result in defaults]
             common = f"{kernel} --variant tuned --size {','.join(map(str, sizes))} --max-time 0.01"
-            for axes in ["--block 32:1024:32", f"--block 64:1024:x2,384,768 --grid {','.join(map(str, grids))}"]:
+            for axes in ["--block 32:1024:32", f"--block 64:1024:x2,384,768,896 --grid {','.join(map(str, grids))}"]:
                 sweep = bench.run(f"{common} {axes}")
                 losses += [(*_loss(sweep, default), default["size"]) for default in defaults]
         ours, best, size = max(losses, key=lambda loss: (loss[0] - loss[1]) / max(0.02 * loss[1], 0.3 * MICROSECOND))

@@ -85,6 +85,12 @@ int attribute(cudaDeviceAttr which, int device) {
   return value;
 }
 
+std::optional<double> peak_bytes_per_s(int device) {
+  const double clock_hz = 1e3 * attribute(cudaDevAttrMemoryClockRate, device);
+  const double peak = 2 * clock_hz * attribute(cudaDevAttrGlobalMemoryBusWidth, device) / 8;
+  return peak > 0 ? std::optional(peak) : std::nullopt;
+}
+
 std::string why_no_gpu(cudaError_t status, int driver_version, const char* visible_devices) {
   if (status == cudaErrorStubLibrary) return "the libcuda.so.1 that was found is the toolkit's stub, not a driver";
   if (status == cudaErrorInsufficientDriver) {

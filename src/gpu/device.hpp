@@ -26,6 +26,9 @@ u32 device_count();
 
 int attribute(cudaDeviceAttr which, int device);
 
+/// Two transfers a clock, over the whole bus.
+std::optional<double> peak_bytes_per_s(int device);
+
 /// What stands between the user and a GPU, given what cudaGetDeviceCount and cudaDriverGetVersion
 /// said and the value of CUDA_VISIBLE_DEVICES.
 std::string why_no_gpu(cudaError_t status, int driver_version, const char* visible_devices);

@@ -20,13 +20,6 @@ std::string uuid_text(const cudaUUID_t& uuid, bool mig) {
   return text;
 }
 
-/// Two transfers a clock, over the whole bus.
-std::optional<double> peak_bytes_per_s(int device) {
-  const double clock_hz = 1e3 * attribute(cudaDevAttrMemoryClockRate, device);
-  const double peak = 2 * clock_hz * attribute(cudaDevAttrGlobalMemoryBusWidth, device) / 8;
-  return peak > 0 ? std::optional(peak) : std::nullopt;
-}
-
 Gpu describe_gpu(u32 index) {
   const auto device = static_cast<int>(index);
   cudaDeviceProp properties{};

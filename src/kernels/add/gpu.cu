@@ -12,9 +12,9 @@ __global__ void add_elements(const T* a, const T* b, T* c, u64 size) {
 }
 
 // tuned: sixteen bytes a thread from each input.
-template <class T, Portion Each>
+template <class T, bool Strides>
 __global__ void __launch_bounds__(max_block) add_packs(const T* a, const T* b, T* c, u64 size) {
-  map_packs<Each>([](T left, T right) { return left + right; }, c, size, a, b);
+  map_packs<Strides>([](T left, T right) { return left + right; }, c, size, a, b);
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Launcher<T> textbook(const Shape& shape) {
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
   const ElementwiseShape chosen = elementwise_shape<T>(shape, 1024);
-  const auto kernel = chosen.strides ? add_packs<T, Portion::strides> : add_packs<T, Portion::one_pack>;
+  const auto kernel = chosen.strides ? add_packs<T, true> : add_packs<T, false>;
   return {gpu::describe_launch(gpu::entry(kernel), chosen.block, chosen.grid),
           [=](const Operands<T>& data, cudaStream_t stream) {
             kernel<<<chosen.grid, chosen.block, 0, stream>>>(data.a, data.b, data.out, data.size);

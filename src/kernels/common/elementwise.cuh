@@ -1,4 +1,4 @@
-// The tuned form of an element-wise kernel: a pack or two per thread, in as many blocks as that takes.
+// The tuned form of an element-wise kernel: one pack per thread, in as many blocks as that takes.
 //
 // Short-lived blocks keep the whole GPU inside one narrow, advancing window of memory, which DRAM
 // serves best. On an H100 and an H200, a resident grid that strides, several packs per thread and
@@ -18,23 +18,15 @@ __device__ Pack<T> lane_by_lane(Operation operation, const Packs&... packs) {
   return result;
 }
 
-/// What a thread does. A grid that covers the array is spared the loop, and its threads live for one trip to memory.
-enum class Portion { one_pack, two_packs, strides };
-
-/// out[i] = operation(inputs[i]...). The grid's last thread takes the elements past the last whole pack,
-/// and unless it strides it must have no pack of its own.
-template <Portion Each, class T, class Operation, class... Inputs>
+/// out[i] = operation(inputs[i]...). A grid that has a thread for everything is spared the loop: there, a
+/// thread's whole life is one load and one store.
+template <bool Strides, class T, class Operation, class... Inputs>
 __device__ void map_packs(Operation operation, T* out, u64 size, const Inputs*... inputs) {
   const u64 packs = size / Pack<T>::width;
-  const u64 first = u64{blockIdx.x} * blockDim.x * (Each == Portion::two_packs ? 2 : 1) + threadIdx.x;
 #pragma unroll 1
-  for (u64 pack = first; pack < packs; pack += thread_count()) {
-    const u64 second = Each == Portion::two_packs && pack + blockDim.x < packs ? pack + blockDim.x : pack;
-    const Pack<T> result = lane_by_lane<T>(operation, load_pack(inputs, pack)...);
-    const Pack<T> second_result = lane_by_lane<T>(operation, load_pack(inputs, second)...);
-    store_pack(out, pack, result);
-    if (second != pack) store_pack(out, second, second_result);
-    if constexpr (Each != Portion::strides) return;
+  for (u64 pack = thread_index(); pack < packs; pack += thread_count()) {
+    store_pack(out, pack, lane_by_lane<T>(operation, load_pack(inputs, pack)...));
+    if constexpr (!Strides) return;
   }
   if (thread_index() == thread_count() - 1) {
 #pragma unroll 1

@@ -76,9 +76,12 @@ inline bool is_long_reduction(u64 threads, bool in_place) {
   return threads >= u64{in_place ? 3U : 12U} * device.sms * device.threads_per_sm;
 }
 
-inline u32 reduction_block(u64 threads) {
+inline u32 reduction_block(u64 threads, bool in_place) {
+  const gpu::Device& device = gpu::current_device();
+  // On very long arrays in place, 512 is 1% from the best on an H200, and 1,024 on an H100. This suits both.
+  if (in_place && threads >= u64{12} * device.sms * device.threads_per_sm) return 896;
   if (threads <= max_block) return static_cast<u32>(divide_up(threads, warp_size) * warp_size);  // no mailbox at all
-  return static_cast<u32>(std::clamp<u64>(std::bit_ceil(threads / gpu::current_device().sms), 128, 512));
+  return static_cast<u32>(std::clamp<u64>(std::bit_ceil(threads / device.sms), 128, 512));
 }
 
 /// `scratch` owns the memory of a Mailbox or a Tally.
@@ -100,7 +103,7 @@ Launcher<T> launcher_with(const Scratch& scratch, u64 size, u32 block, u32 grid)
 template <bool InPlace, class T, class Operation>
 Launcher<T> reduction_launcher(const Shape& shape) {
   const u64 threads = divide_up(shape.size, packs_per_thread * Pack<T>::width);
-  const u32 block = shape.block.value_or(reduction_block(threads));
+  const u32 block = shape.block.value_or(reduction_block(threads, InPlace));
   const u32 tiles = grid_for(threads, block);
   // A small block 0 could not collect the slots as fast as they fill.
   const bool block_per_tile = is_long_reduction(threads, InPlace) && block >= 512;

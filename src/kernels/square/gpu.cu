@@ -15,20 +15,42 @@ __global__ void __launch_bounds__(max_block) square_elements(const T* x, T* y, u
 }
 
 // tuned: sixteen bytes a thread, which puts enough loads in flight to fill the memory bus.
-template <class T, Portion Each>
+template <class T, bool Loops>
 __global__ void __launch_bounds__(max_block) square_packs(const T* x, T* y, u64 size, u32 repeat) {
-  for (u32 pass = 0; pass < (Each == Portion::strides ? repeat : 1); ++pass) {
-    map_packs<Each>([](T value) { return value * value; }, y, size, x);
+  for (u32 pass = 0; pass < (Loops ? repeat : 1); ++pass) {
+    map_packs<Loops>([](T value) { return value * value; }, y, size, x);
   }
 }
 
-/// On arrays that fill the GPU but are not much larger than its L2, twice the loads in flight gain up to
-/// 4%. On longer ones they lose as much.
+// tuned, for middling arrays: two packs a thread, a block's width apart. A thread lives so briefly that a
+// bounds check for each pack would cost the gain, so those that reach past the end go element by element.
 template <class T>
-bool gains_from_two_packs(u64 size) {
+__global__ void __launch_bounds__(max_block) square_pack_pairs(const T* x, T* y, u64 size, u32 /*repeat*/) {
+  constexpr u32 width = Pack<T>::width;
+  const auto squared = [](T value) { return value * value; };
+  const u64 first = u64{blockIdx.x} * (2 * blockDim.x) + threadIdx.x;
+  const u64 second = first + blockDim.x;
+  if (second >= size / width) {
+#pragma unroll 1
+    for (u32 k = 0; k < 2 * width; ++k) {
+      if (const u64 i = (k < width ? first : second) * width + k % width; i < size) y[i] = squared(x[i]);
+    }
+    return;
+  }
+  const Pack<T> near = load_pack(x, first);
+  const Pack<T> far = load_pack(x, second);
+  store_pack(y, first, lane_by_lane<T>(squared, near));
+  store_pack(y, second, lane_by_lane<T>(squared, far));
+}
+
+/// On arrays that fill the GPU but are about the size of its L2, two packs a thread gain up to 4%. On longer
+/// ones they lose, and sooner where each SM has more bandwidth to fill: an H100's has 25 GB/s, an H200's 36.
+template <class T>
+bool is_middling(u64 size) {
   const gpu::Device& device = gpu::current_device();
-  return size / Pack<T>::width >= u64{2} * device.sms * device.threads_per_sm &&
-         size * sizeof(T) <= device.l2_bytes * 3 / 2;
+  if (size / Pack<T>::width < u64{2} * device.sms * device.threads_per_sm) return false;
+  const bool fast_memory = gpu::peak_bytes_per_s(device.index).value_or(0) / device.sms > 30e9;
+  return size * sizeof(T) <= device.l2_bytes * 3 / (fast_memory ? 4 : 2);
 }
 
 template <class T>
@@ -50,14 +72,12 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
-  if (!shape.grid && shape.repeat == 1 && gains_from_two_packs<T>(shape.size)) {
+  if (!shape.grid && shape.repeat == 1 && is_middling<T>(shape.size)) {
     const u32 block = shape.block.value_or(512);
-    const u32 grid = grid_for(shape.size / Pack<T>::width, 2 * block) + 1;  // the last takes what is short of a pack
-    return launcher(square_packs<T, Portion::two_packs>, block, grid);
+    return launcher(square_pack_pairs<T>, block, grid_for(shape.size, 2 * block * Pack<T>::width));
   }
   const auto [block, grid, strides] = elementwise_shape<T>(shape, 256);
-  return launcher(strides || shape.repeat > 1 ? square_packs<T, Portion::strides> : square_packs<T, Portion::one_pack>,
-                  block, grid);
+  return launcher(strides || shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>, block, grid);
 }
 
 template Launcher<float> textbook(const Shape&);
