@@ -1,6 +1,7 @@
 #include "report/json_limits.hpp"
 
 #include <array>
+#include <unordered_set>
 
 #include "core/formatted.hpp"
 #include "core/limits.hpp"
@@ -29,30 +30,34 @@ std::optional<std::string> limit_passed_by(std::string_view json) {
   int depth = 0;
   u64 values = 0;
   std::string_view last_string;
-  int results_depth = 0;  // inside a report's "results" array, the depth of its items
+  int list_depth = 0;  // of the array of cases that is open: our "results", or nvbench's "states"
   u64 cases = 0;
+  std::unordered_set<std::string_view> run_names;  // Google Benchmark has several rows for a case
   for (size_t at = 0; at < json.size(); ++at) {
     const char c = json[at];
     if (!is_structure[static_cast<unsigned char>(c)]) continue;
     if (c == '"') {
       const size_t end = closing_quote(json, at);
-      last_string = json.substr(at + 1, end - at - 1);
+      const std::string_view string = json.substr(at + 1, end - at - 1);
+      if (last_string == "run_name") run_names.insert(string);
+      last_string = string;
       at = end;
     } else if (c == '[' || c == '{') {
       if (++depth > limits::nesting) return formatted("nested more deeply than the limit of {}", limits::nesting);
       ++values;
-      if (c == '[' && results_depth == 0 && last_string == "results") {
-        results_depth = depth;
-        cases = 1;
+      if (list_depth > 0 && depth == list_depth + 1) ++cases;
+      if (c == '[' && list_depth == 0 && (last_string == "results" || last_string == "states")) {
+        list_depth = depth;
+        if (last_string == "results") cases = 0;  // the limit is each report's
       }
     } else if (c == ']' || c == '}') {
-      if (depth-- == results_depth) results_depth = 0;
+      if (depth-- == list_depth) list_depth = 0;
     } else if (c == ',') {
       if (++values > limits::file_values)
         return formatted("past the limit of {} JSON values", count_text(limits::file_values));
-      if (results_depth > 0 && depth == results_depth && ++cases > limits::cases)
-        return formatted("past the limit of {} cases", count_text(limits::cases));
     }
+    if (cases > limits::cases || run_names.size() > limits::cases)
+      return formatted("past the limit of {} cases", count_text(limits::cases));
   }
   return std::nullopt;
 }

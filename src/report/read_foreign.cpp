@@ -10,10 +10,13 @@ namespace {
 
 /// Google Benchmark writes these words, which are not JSON, for figures such as the spread of a counter that is 0.
 std::string without_non_numbers(std::string text) {
-  for (const std::string_view word : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"}) {
-    const std::string null = formatted("{:<{}}", "\":null", word.size());  // of one length, so nothing has to move
+  for (const std::string_view word : {"NaN", "Infinity"}) {
     for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-      if (at > 0 && text[at - 1] != '\\') text.replace(at, word.size(), null);
+      const std::string_view before(text.data(), at);
+      const size_t colon = before.ends_with("\": ") ? at - 2 : before.ends_with("\": -") ? at - 3 : 0;
+      if (colon < 2 || text[colon - 2] == '\\') continue;
+      const size_t length = at + word.size() - colon;
+      text.replace(colon, length, formatted("{:<{}}", ":null", length));  // of one length, so nothing has to move
     }
   }
   return text;

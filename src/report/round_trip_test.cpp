@@ -87,6 +87,19 @@ TEST(JsonLimits, CountTheCasesOfEachReportAndNothingElse) {
   EXPECT_EQ(limit_passed_by(report_of(limits::cases + 1)), "past the limit of 50,000 cases");
 }
 
+TEST(JsonLimits, CountOtherToolsCasesHoweverTheyAreLaidOut) {
+  const auto file_of = [](u64 cases, const std::string& before_number, const std::string& after_number) {
+    std::string text = R"({"benchmarks": [{"states": []})";
+    for (u64 i = 0; i < cases; ++i) text.append(before_number).append(std::to_string(i)).append(after_number);
+    return text + "]}";
+  };
+  for (const auto& [before, after] : {std::pair{R"(, {"states": [{"axis_values": [{}, {}], "name": ")", R"("}]})"},
+                                      std::pair{R"(, {"run_name": "0"}, {"run_name": ")", R"("})"}}) {
+    EXPECT_EQ(limit_passed_by(file_of(limits::cases, before, after)), std::nullopt);
+    EXPECT_EQ(limit_passed_by(file_of(limits::cases + 1, before, after)), "past the limit of 50,000 cases");
+  }
+}
+
 TEST(JsonLimits, AdmitTheLargestReportThatARunCanWrite) {
   Report report{.results = {Result{{.asked = {.kernel = "sum", .size = 1}}}}};
   report.results[0].runs.push_back({.samples_s = {1e-6}});
