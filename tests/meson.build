@@ -11,7 +11,7 @@ test('unit', unit_tests, protocol: 'gtest', timeout: 300)
 
 conformance = executable(
   'conformance',
-  files('conformance/answers_test.cpp', 'conformance/other_data_test.cpp', 'conformance/planted_faults_test.cpp'),
+  files('conformance/answers_test.cpp', 'conformance/other_data_test.cpp', 'conformance/planted_faults_test.cpp', 'conformance/stopwatch_test.cpp'),
   dependencies: [everything, gtest],
   override_options: test_options,
 )

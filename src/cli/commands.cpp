@@ -18,6 +18,10 @@ namespace {
 const Command& command_named(const std::string& name, const std::vector<Command>& commands) {
   const auto command = std::ranges::find(commands, lower_case(name), &Command::name);
   if (command != commands.end()) return *command;
+  if (host::is_code_file(name) || host::extension_of(name) == ".json") {
+    throw InputError(formatted("'{}' is a file, and the command comes first: gpubench {}", name,
+                               shell_command({host::is_code_file(name) ? "run" : "show", name})));
+  }
   Strings names;
   for (const Command& known : commands) names.push_back(known.name);
   Strings words = names;
@@ -77,6 +81,18 @@ int run(const Strings& words, Environment& environment) {
   // A closed pipe and a file-size limit should fail a write, not end the process between two outputs.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // Freeing a JSON tree allocates, and a destructor cannot throw.
+  static const std::terminate_handler usual = std::set_terminate([] {
+    try {
+      if (const std::exception_ptr error = std::current_exception()) std::rethrow_exception(error);
+    } catch (const std::bad_alloc&) {
+      report_out_of_memory();
+      std::_Exit(exit_code::failure);
+    } catch (...) {
+      usual();
+    }
+    usual();
+  });
   try {
     return dispatch(words, environment);
   } catch (const InputError& error) {
@@ -85,7 +101,7 @@ int run(const Strings& words, Environment& environment) {
   } catch (const Interrupted& interruption) {
     return exit_code::signal_base + interruption.signal;
   } catch (const std::bad_alloc&) {
-    print_error("out of host memory");
+    report_out_of_memory();
   } catch (const std::exception& error) {
     print_error(error.what());
   }

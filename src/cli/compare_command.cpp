@@ -27,11 +27,16 @@ double parse_threshold(const Arguments& arguments) {
 }
 
 Side load_side(const std::string& path, const Outputs& outputs) {
-  Side side{.path = path};
-  const Strings files = result_files({path});
+  const auto [files, unread] = result_files({path});
   outputs.protect(files);
-  for (const std::string& file : files)
-    std::ranges::move(read_any_reports(host::read_file(file), file), std::back_inserter(side.reports));
+  Side side{.path = path, .unread = unread};
+  for (const std::string& file : files) {
+    for (Report& report : read_any_reports(host::read_file(file), file)) {
+      side.reports.push_back(std::move(report));
+      side.files.push_back(file);
+    }
+  }
+  if (unread && !outputs.shows_page()) print_notice(*unread);
   return side;
 }
 
@@ -49,9 +54,14 @@ std::set<std::string> chosen_names(const std::string& flag, const Strings& uses,
     // The name of a template's benchmark may hold commas of its own.
     const std::string whole = lower_case(trimmed(use));
     for (const std::string& name : known.contains(whole) ? Strings{whole} : split(whole, ',')) {
-      chosen.insert(name);
-      if (known.contains(name)) continue;
       const Strings names(known.begin(), known.end());
+      Strings fits;
+      std::ranges::copy_if(names, std::back_inserter(fits), [&](const std::string& full) {
+        return known.contains(name) ? full == name : abbreviates(name, full);
+      });
+      if (fits.size() > 1) throw InputError(formatted("{} '{}' fits {}; name one in full", flag, name, some_of(fits)));
+      chosen.insert(fits.begin(), fits.end());
+      if (!fits.empty()) continue;
       const bool few = !names.empty() && names.size() <= 20;
       throw InputError(formatted("{} '{}' matches no case{}{}", flag, name,
                                  few ? "; expected " + listed(names, "or") : "", suggestion(name, names)));
@@ -82,6 +92,7 @@ int compare_sides(const Arguments& arguments, Environment& /*environment*/) {
   const Outputs outputs(arguments);
   std::vector<Side> sides;
   for (const std::string& path : arguments.operands) sides.push_back(load_side(path, outputs));
+  outputs.protect_results();
   keep_chosen(sides, arguments, "--kernel", kernel_words);
   keep_chosen(sides, arguments, "--variant", variant_words);
   const Comparison comparison = compare(std::move(sides), threshold);

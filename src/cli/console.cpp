@@ -22,6 +22,11 @@ void print_notice(std::string_view message) {
 
 void print_error(std::string_view message) { print_notice("gpubench: " + std::string(message)); }
 
+void report_out_of_memory() {
+  print_to_standard_error(
+      "gpubench: out of host memory. Free some, raise ulimit -v, or take fewer cases, samples or files at a time\n");
+}
+
 std::optional<size_t> terminal_width(int descriptor) {
   winsize window{};
   if (ioctl(descriptor, TIOCGWINSZ, &window) != 0) return std::nullopt;

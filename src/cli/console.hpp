@@ -14,6 +14,9 @@ void print_to_standard_error(std::string_view text);
 void print_notice(std::string_view message);
 void print_error(std::string_view message);
 
+/// This allocates nothing.
+void report_out_of_memory();
+
 /// The columns of the terminal on this descriptor; nothing if it is not one.
 std::optional<size_t> terminal_width(int descriptor);
 

@@ -28,7 +28,7 @@ FleetRules parse_rules(const Arguments& arguments) {
 }
 
 /// A path that is not there is the user's slip. A file that cannot be read is a finding about the fleet.
-Strings fleet_paths(const Strings& operands, const FleetRules& rules) {
+ResultFiles fleet_paths(const Strings& operands, const FleetRules& rules) {
   for (const std::string& path : operands) {
     std::error_code error;
     if (path != "-" && !std::filesystem::exists(path, error) && !error)
@@ -78,10 +78,13 @@ int survey_fleet(const Arguments& arguments, Environment& /*environment*/) {
   if (only_names) require_free_standard_output(arguments);
   const FleetRules rules = parse_rules(arguments);
   const Outputs outputs(arguments);
-  const Strings paths = fleet_paths(arguments.operands, rules);
+  const auto [paths, unread] = fleet_paths(arguments.operands, rules);
   outputs.protect(paths);
   outputs.protect(arguments.all("--expect-hosts"));
-  const Fleet fleet = survey(load_fleet(paths), rules);
+  outputs.protect_results();
+  Fleet fleet = survey(load_fleet(paths), rules);
+  if (unread) fleet.remarks.push_back(*unread);
+  if (unread && (only_names || !outputs.shows_page())) print_notice(*unread);
 
   outputs.write({.page = [&](size_t width) { return only_names ? Document{} : fleet_page(fleet, width); },
                  .json = [&] { return fleet_json(fleet); },

@@ -9,6 +9,7 @@ namespace {
 
 int info(const Arguments& arguments, Environment& environment) {
   const Outputs outputs(arguments);
+  outputs.protect_results();
   Hardware& hardware = environment.hardware;
   Machine machine = hardware.machine();
   Lines obstacles;

@@ -26,8 +26,11 @@ int benchmark(const Arguments& arguments, Environment& environment) {
   const Kernel& kernel = kernel_named(environment.catalog, arguments.command());
   return run_measurement(arguments, environment.hardware, [&](const Settings& settings) {
     Axes axes = parse_axes(arguments, environment.hardware);
-    axes.types = parse_enums<Type>("--type", arguments.list("--type").value_or(name_of(kernel.types[0])),
-                                   type_names(kernel.types));
+    Strings types = split(lower_case(arguments.list("--type").value_or(name_of(kernel.types[0]))), ',');
+    for (std::string& name : types) {
+      if (const auto type = type_named(name)) name = name_of(*type);
+    }
+    axes.types = parse_enums<Type>("--type", join(types, ","), type_names(kernel.types));
     axes.variants = parse_variants(arguments, kernel.variants);
     if (settings.input == Input::classic) require_classic_input(kernel, axes.types);
     Measurement measurement{

@@ -1,6 +1,7 @@
 #include "cli/measure_flags.hpp"
 
 #include "cli/choices.hpp"
+#include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "core/limits.hpp"
 #include "core/numbers.hpp"
@@ -57,12 +58,12 @@ FlagGroup sampling_flags() {
   return {"Sampling",
           {{"--iterations", "N", "exactly N samples, instead of the two limits below", {"-i"}},
            {"--max-noise", "PCT", "sample until the median is known to this percentage (default 0.5)"},
-           {"--max-time", "S", "the longest to sample a case for, in seconds (default 1)"},
+           {"--max-time", "TIME", "the longest to sample a case for, in seconds or like 500ms (default 1)"},
            {"--warmup", "N", "untimed runs first (default: until the times are steady)"},
            {"--runs", "N", "measure in N fresh processes, and save them as one file"},
            {"--energy", "", "also joules per run and mean watts (2 s more a case)"},
            {"--profile", "", "one launch a case, with no gate and no flush, for Nsight and compute-sanitizer"},
-           {"--timeout", "S", "give up on a launch that takes longer (default 60)"},
+           {"--timeout", "TIME", "give up on a launch that takes longer (default 60 s)"},
            {"--dry-run", "", "list the cases and the memory that each needs"},
            {"--run-number", "N"},
            {"--journal", "PATH"}}};
@@ -80,7 +81,11 @@ FlagGroup saving_flags() {
 Axes parse_axes(const Arguments& arguments, Hardware& hardware) {
   const auto counts = [&](const char* flag, u64 most) {
     const auto text = arguments.list(flag);
-    return text ? parse_counts(flag, *text, {1, most}) : std::vector<u64>{};
+    if (!text) return std::vector<u64>{};
+    std::vector<u64> values = parse_counts(flag, *text, {1, most});
+    const auto notice = thousands_notice(flag, *text, most);
+    if (notice && arguments.last("--run-number").value_or("1") == "1") print_notice(*notice);
+    return values;
   };
   if (arguments.has("--grid") && arguments.has("--blocks-per-sm")) {
     throw InputError("--grid and --blocks-per-sm both set the grid; give one of them");
@@ -125,8 +130,7 @@ Settings parse_settings(const Arguments& arguments) {
   if (const auto text = arguments.last("--warmup"))
     settings.warmup = parse_count("--warmup", *text, {0, limits::iterations});
   if (const auto text = arguments.last("--max-noise")) settings.max_noise = parse_percent("--max-noise", *text, 100);
-  if (const auto text = arguments.last("--max-time"))
-    settings.max_time_s = parse_decimal("--max-time", *text, 0, 86400);
+  if (const auto text = arguments.last("--max-time")) settings.max_time_s = parse_seconds("--max-time", *text, 0);
   if (const auto text = arguments.last("--runs")) settings.runs = parse_count("--runs", *text, {1, limits::runs});
   for (const char* flag : {"--iterations", "--warmup", "--energy"}) {
     if (settings.profile && arguments.has(flag))

@@ -91,6 +91,9 @@ Outcome measure_here(const Arguments& arguments, const Measurement& measurement,
   } catch (const Interrupted& interruption) {
     outcome.code = exit_code::signal_base + interruption.signal;
     return outcome;
+  } catch (const std::bad_alloc&) {
+    report_out_of_memory();
+    return outcome;
   } catch (const std::exception& error) {  // whatever it was, the finished cases are still worth saving
     print_error(formatted("stopped: {}", error.what()));
     return outcome;
@@ -146,8 +149,7 @@ int measure_in_children(const Arguments& arguments, u64 runs, const Outputs& out
 
 int run_measurement(const Arguments& arguments, Hardware& hardware, const PlanMeasurement& plan) {
   const Settings settings = parse_settings(arguments);
-  if (const auto text = arguments.last("--timeout"))
-    hardware.set_timeout(parse_decimal("--timeout", *text, 0.001, 86400));
+  if (const auto text = arguments.last("--timeout")) hardware.set_timeout(parse_seconds("--timeout", *text, 0.001));
   if (arguments.has("--run-number")) {
     // The terminal and the parent may both pass on one Ctrl-C. A second one ends the parent, and so this.
     host::end_with_parent();
@@ -157,13 +159,19 @@ int run_measurement(const Arguments& arguments, Hardware& hardware, const PlanMe
 
   Outputs outputs(arguments);
   outputs.protect(arguments.operands);
+  outputs.protect_results([](const std::string& /*path*/) { return true; });
   if (arguments.has("--resume") && outputs.journal() == nullptr) {
     throw InputError("--resume needs --json FILE, the file to go on with");
   }
-  if (arguments.has("--dry-run")) return dry_run(plan(settings), outputs);
+  const auto planned = [&] {
+    Measurement measurement = plan(settings);
+    outputs.protect(measurement.inputs);
+    return measurement;
+  };
+  if (arguments.has("--dry-run")) return dry_run(planned(), outputs);
   host::catch_signals(host::SecondSignal::ends_process);
   if (settings.runs > 1) return measure_in_children(arguments, settings.runs, outputs);
-  return deliver(measure_here(arguments, plan(settings), hardware, {.journal = outputs.journal()}), outputs);
+  return deliver(measure_here(arguments, planned(), hardware, {.journal = outputs.journal()}), outputs);
 }
 
 }  // namespace gpubench::cli

@@ -13,6 +13,7 @@ struct Measurement {
   Settings settings;
   bool demands_gpu = false;
   Strings notices;
+  Strings inputs;  ///< files that it has read, besides its operands
 };
 
 /// Completes the settings from the flags and plans the cases. It may compile code and use the GPU.

@@ -6,6 +6,7 @@
 
 #include "cli/choices.hpp"
 #include "cli/console.hpp"
+#include "cli/saved.hpp"
 #include "host/facts.hpp"
 #include "report/html/results_html.hpp"
 #include "report/results_page.hpp"
@@ -99,6 +100,23 @@ void Outputs::protect(const Strings& inputs) const {
       throw InputError(formatted("--{} '{}' would replace the input {}; choose another name", name_of(output.format),
                                  output.destination.path(), input));
     }
+  }
+}
+
+void Outputs::protect_results(const IsEarlierOutput& is_earlier_output) const {
+  for (const auto& [format, destination] : outputs_) {
+    const std::string& path = destination.path();
+    std::error_code missing;
+    if (!destination.is_file() || std::filesystem::file_size(path, missing) == 0 || missing) continue;
+    const bool is_code = host::is_code_file(path);
+    const Contents contents = is_code ? Contents::other : contents_of(path);
+    if (!is_code && contents == Contents::other) continue;
+    if (contents == Contents::our_results && format == Format::json && is_earlier_output && is_earlier_output(path))
+      continue;
+    throw InputError(
+        formatted("--{0} '{1}' would replace a {2} file. If that is an input, give --{0} a name of its own first; "
+                  "if not, remove it",
+                  name_of(format), path, is_code ? "source" : "results"));
   }
 }
 

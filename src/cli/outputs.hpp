@@ -38,6 +38,11 @@ class Outputs {
   /// Refuses an output that would replace one of these inputs.
   void protect(const Strings& inputs) const;
 
+  /// Refuses an output that would replace code or saved results: `fleet --json nodes/*.json` has left out its own
+  /// file name. --json may replace a file of our own results if that is an earlier output of this command.
+  using IsEarlierOutput = std::function<bool(const std::string& path)>;
+  void protect_results(const IsEarlierOutput& is_earlier_output = {}) const;
+
   /// Tries every output before it throws for those that failed.
   void write(const Renderers& renderers) const;
 

@@ -64,9 +64,21 @@ Arguments parse(const Strings& words, const Command& command, const std::vector<
 
   const auto end_of_flags = std::ranges::find(words, "--");
   try {
-    Strings reversed(std::make_reverse_iterator(end_of_flags), words.rend() - 1);
+    Strings reversed;
+    for (auto word = end_of_flags; --word != words.begin();) {
+      // CLI11 would take the next word for the value of `--json=`.
+      const bool empty_value = word->starts_with("--") && word->find('=') + 1 == word->size();
+      if (empty_value) reversed.emplace_back();
+      reversed.push_back(empty_value ? flag_name(*word) : *word);
+    }
     app.parse(reversed);
   } catch (const CLI::ParseError& error) {
+    for (const Flag& flag : flags) {
+      if (!flag.value.empty() && std::ranges::count(flag.spellings(), end_of_flags[-1]) > 0)
+        throw InputError(
+            formatted("{} needs a value ({}): {}{}", flag.name, flag.value, flag.help,
+                      flag.value == "FILE" && flag.help.starts_with("write") ? ". Give - for standard output" : ""));
+    }
     throw InputError(formatted("{}; see gpubench {} --help", error.what(), command.name));
   }
 

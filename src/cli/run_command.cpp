@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/measure_flags.hpp"
 #include "cli/measurement.hpp"
+#include "core/arithmetic.hpp"
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
 #include "core/limits.hpp"
@@ -15,14 +16,14 @@ namespace {
 
 constexpr size_t most_builds = 1000;
 
-/// A range, or a number that C would reject (4Ki) or misread (2^10 is 8). Not C's own, like 4*K or 1e6.
+/// A range, or a number that C would reject (4Ki, 2**10, 1_000) or misread (2^10 is 8). Not C's own, like 4*K or 1e6.
 bool is_in_axis_grammar(std::string_view item) {
   constexpr size_t absent = std::string_view::npos;
-  if (item.find_first_of("0123456789") != 0) return false;
+  if (item.find_first_of("(0123456789") != 0 || item.find('?') != absent) return false;
   const std::string_view suffix = item.substr(std::min(item.size(), item.find_first_not_of("0123456789.")));
-  const bool is_power = suffix.starts_with('^') && suffix.find_first_not_of("0123456789^+-") == absent;
+  const bool is_foreign = evaluate(item) && (item.find_first_of("^_'") != absent || item.find("**") != absent);
   constexpr std::array multipliers{"k", "K", "M", "G", "Ki", "Mi", "Gi"};
-  return item.find(':') != absent || is_power || std::ranges::count(multipliers, suffix) > 0;
+  return (item.find(':') != absent && item[0] != '(') || is_foreign || std::ranges::count(multipliers, suffix) > 0;
 }
 
 /// "NAME=1,2,4" or "NAME=32:256:x2". Anything else stays text, as in "TYPE=float,double".
@@ -84,22 +85,11 @@ UserSource parse_source(const Arguments& arguments) {
   return source;
 }
 
-/// So that "in, OUT" and "in,out" make the same case.
-std::string canonical(const std::string& text) {
-  std::string plain = lower_case(text);
-  std::erase(plain, ' ');
-  return plain;
-}
-
 int run_file(const Arguments& arguments, Environment& environment) {
   return run_measurement(arguments, environment.hardware, [&](Settings settings) {
     const UserSource source = parse_source(arguments);
     Axes axes = parse_axes(arguments, environment.hardware);
     axes.params = source.definitions;
-    for (Params& params : axes.params) {
-      if (source.args) params["args"] = canonical(*source.args);
-      if (source.shared) params["shared"] = canonical(*source.shared);
-    }
     const UserCatalog loaded = environment.load_user_source(source, axes);
     settings.source = source.path;
     settings.source_sha256 = loaded.sha256;
@@ -111,7 +101,12 @@ int run_file(const Arguments& arguments, Environment& environment) {
                             .settings = settings,
                             .demands_gpu = arguments.has("--device"),
                             .notices = loaded.notices};
-    for (const Kernel& kernel : loaded.kernels) extend_plan(measurement.plan, kernel, axes);
+    for (const Kernel& kernel : loaded.kernels) {
+      Axes own = axes;
+      for (Params& params : own.params) params.insert(kernel.arguments.begin(), kernel.arguments.end());
+      extend_plan(measurement.plan, kernel, own);
+    }
+    measurement.inputs = loaded.headers;
     return measurement;
   });
 }

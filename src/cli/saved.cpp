@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <set>
 
 #include "core/errors.hpp"
@@ -15,35 +16,70 @@ namespace fs = std::filesystem;
 
 namespace {
 
-Strings files_at(const std::string& path, EmptyFolder empty_folder) {
+Strings files_at(const std::string& path, EmptyFolder empty_folder, Strings& others) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return {path};
   Strings files;
   for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
     const std::string name = lower_case(entry.path().filename().string());
     // Hidden files are drafts, and the ._ files that macOS leaves on shared disks.
-    if (name.ends_with(".json") && !name.starts_with('.')) files.push_back(entry.path());
+    std::error_code unknown;
+    const bool is_folder = entry.is_directory(unknown);
+    const bool is_read = name.ends_with(".json") && !name.starts_with('.') && !is_folder;
+    (is_read ? files : others).push_back(is_folder ? entry.path() / "" : entry.path());
   }
   if (error) throw InputError(formatted("{}: {}", path, error.message()));
   if (files.empty() && empty_folder == EmptyFolder::is_refused)
-    throw InputError(path + ": the folder holds no .json file");
+    throw InputError(path + ": the folder holds no .json file" + (others.empty() ? "" : ", only " + some_of(others)));
   std::ranges::sort(files);
   return files;
 }
 
 }  // namespace
 
-Strings result_files(const Strings& paths, EmptyFolder empty_folder) {
-  Strings files;
+ResultFiles result_files(const Strings& paths, EmptyFolder empty_folder) {
+  ResultFiles found;
+  Strings others;
   std::set<fs::path> seen;
+  const auto is_new = [&](const std::string& file) {
+    std::error_code error;
+    const fs::path resolved = fs::canonical(file, error);
+    return error || seen.insert(resolved).second;
+  };
   for (const std::string& path : paths) {
-    for (const std::string& file : files_at(path, empty_folder)) {
-      std::error_code error;
-      const fs::path resolved = fs::canonical(file, error);
-      if (error || seen.insert(resolved).second) files.push_back(file);
-    }
+    std::ranges::copy_if(files_at(path, empty_folder, others), std::back_inserter(found.paths), is_new);
+    is_new(path);
   }
-  return files;
+  std::erase_if(others, std::not_fn(is_new));  // an operand of its own
+  // What may be results comes first, where a long list is cut short.
+  std::ranges::sort(others, {}, [](const std::string& other) {
+    return std::pair(!other.ends_with('/') && lower_case(other).find(".json") == std::string::npos, other);
+  });
+  if (!others.empty()) {
+    found.unread =
+        formatted("Not read: {}. Only a folder's own *.json files are; unpack or move any others that hold results.",
+                  some_of(others, 20));
+  }
+  return found;
+}
+
+Contents contents_of(const std::string& file) {
+  std::string text;
+  try {
+    text = host::read_file(file);
+  } catch (const InputError&) {
+    return Contents::other;  // which no command could take as an input either
+  }
+  try {
+    require_plain_text(text, file);
+  } catch (const InputError&) {
+    return Contents::other_results;
+  }
+  std::erase_if(text, [](unsigned char c) { return c <= ' '; });
+  const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  if (holds(R"("format":"gpubench-)")) return Contents::other;
+  if (holds(R"("format":"gpubench")")) return Contents::our_results;
+  return holds(R"("benchmarks":[)") || holds(R"({"context":{)") ? Contents::other_results : Contents::other;
 }
 
 std::vector<Report> load_reports(const std::string& file) {

@@ -7,9 +7,19 @@ namespace gpubench::cli {
 
 enum class EmptyFolder { is_refused, is_passed_over };
 
-/// Each path itself or, for a folder, the *.json files in it, by name. No file is given twice.
-Strings result_files(const Strings& paths, EmptyFolder empty_folder = EmptyFolder::is_refused);
+struct ResultFiles {
+  Strings paths;  ///< no file is here twice
+  /// A sentence that names whatever else the folders hold.
+  std::optional<std::string> unread;
+};
+
+/// Each path itself or, for a folder, the *.json files in it, by name.
+ResultFiles result_files(const Strings& paths, EmptyFolder empty_folder = EmptyFolder::is_refused);
 
 std::vector<Report> load_reports(const std::string& file);
+
+/// What a file looks like at a glance. Results that are cut off, compressed or in UTF-16 still count.
+enum class Contents { our_results, other_results, other };
+Contents contents_of(const std::string& file);
 
 }  // namespace gpubench::cli

@@ -4,14 +4,11 @@
 #include <optional>
 #include <string>
 
+#include "core/element_type.hpp"
 #include "core/integers.hpp"
 #include "core/names.hpp"
 
 namespace gpubench {
-
-enum class Type { f32, f64, i32 };
-constexpr auto spellings(Type) { return std::array{"f32", "f64", "i32"}; }
-constexpr u64 bytes_of(Type type) { return type == Type::f64 ? 8 : 4; }
 
 enum class Memory { device, pinned, pageable, managed };
 constexpr auto spellings(Memory) { return std::array{"device", "pinned", "pageable", "managed"}; }

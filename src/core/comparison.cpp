@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
+#include "core/identity.hpp"
 
 namespace gpubench {
 namespace {
@@ -36,7 +37,9 @@ bool has_several_gpus(const Report& report) {
 void require_one_model(const std::vector<Sighting>& sightings, const Side& side) {
   std::set<std::string> models;
   for (const auto& [result, machine] : sightings) {
-    if (const Gpu* gpu = machine->gpu(result->device); gpu != nullptr && result->timed()) models.insert(gpu->name);
+    if (!result->timed()) continue;
+    if (const Gpu* gpu = machine->gpu(result->device)) models.insert(gpu->name);
+    if (!result->on_gpu() && machine->cpu.name) models.insert(*machine->cpu.name);
   }
   if (models.size() < 2) return;
   throw InputError(formatted("{}: its files would be pooled as runs, but are from {}; give each as a side of its own",
@@ -44,6 +47,11 @@ void require_one_model(const std::vector<Sighting>& sightings, const Side& side)
 }
 
 PooledSide pool_side(const Side& side) {
+  std::vector<const Report*> reports;
+  for (const Report& report : side.reports) reports.push_back(&report);
+  Strings files = side.files;
+  files.resize(reports.size(), side.path);
+  require_same_code(reports, files, "A side's files are pooled as runs, so give each program a folder of its own");
   const bool by_index = std::ranges::any_of(side.reports, has_several_gpus);
   PooledSide pooled;
   std::map<Task, std::vector<Sighting>> sightings;
@@ -167,7 +175,9 @@ void name_sides(std::vector<Side>& sides) {
 
 bool Unmatched::regressed() const {
   const auto is = [](const std::optional<Pooled>& side, Status status) { return side && side->status == status; };
-  return lost() || is(candidate, Status::wrong) || (is(candidate, Status::failed) && !is(baseline, Status::failed));
+  const auto void_time = [](const std::optional<Pooled>& side) { return side && side->is_void; };
+  return lost() || void_time(baseline) || void_time(candidate) || is(candidate, Status::wrong) ||
+         (is(candidate, Status::failed) && !is(baseline, Status::failed));
 }
 
 size_t Contrast::count(Verdict verdict) const {
@@ -182,6 +192,11 @@ bool Comparison::regressed() const { return std::ranges::any_of(contrasts, &Cont
 
 Comparison compare(std::vector<Side> sides, double threshold) {
   name_sides(sides);
+  std::vector<Report*> all;
+  for (Side& side : sides) {
+    for (Report& report : side.reports) all.push_back(&report);
+  }
+  respell_arguments(all);
   const PooledSide baseline = pool_side(sides.at(0));
   std::vector<Contrast> contrasts;
   for (size_t i = 1; i < sides.size(); ++i) {

@@ -14,6 +14,8 @@ struct Side {
   std::string path;
   std::vector<Report> reports;
   std::string name;  ///< set by compare(): the label, or the path where labels do not tell the sides apart
+  Strings files;     ///< where each report is from
+  std::optional<std::string> unread;  ///< names what else the folder holds
 };
 
 /// A case that has a time in the baseline and in another side.
@@ -35,7 +37,7 @@ struct Unmatched {
 
   /// The baseline has a time and the other side has none.
   [[nodiscard]] bool lost() const { return baseline && baseline->timed(); }
-  /// Lost, wrong, or failed where the baseline did not fail.
+  /// Lost, wrong, failed where the baseline did not fail, or with a time that is no measurement.
   [[nodiscard]] bool regressed() const;
 };
 

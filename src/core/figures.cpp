@@ -38,7 +38,8 @@ Figures own_figures(const Result& result, const Machine& machine) {
           .noise = quotient(margin_of(result), seconds),
           .bytes_per_s = rate(result.bytes, seconds),
           .items_per_s = rate(result.asked.size, seconds),
-          .peak_fraction = peak_fraction(result, seconds, machine)};
+          .peak_fraction = peak_fraction(result, seconds, machine),
+          .impossible_rate = is_impossible_rate(result, seconds, machine)};
 }
 
 }  // namespace
@@ -76,6 +77,16 @@ std::optional<double> peak_fraction(const Result& result, double seconds, const 
   const Gpu* gpu = machine.gpu(result.device);
   if (gpu == nullptr || result.asked.memory != Memory::device) return std::nullopt;
   return quotient(rate(result.bytes, seconds), gpu->peak_bytes_per_s);
+}
+
+bool is_impossible_rate(const Result& result, double seconds, const Machine& machine) {
+  const double share = peak_fraction(result, seconds, machine).value_or(0);
+  if (share <= 1 || !result.notes.contains(Note::cache_resident)) return share > 1;
+  // A cold cache can only keep back the last writes. A warm one can serve reads too, several times as fast as memory.
+  const bool cold = result.asked.cache == Cache::cold;
+  const auto cached = static_cast<double>(machine.gpu(result.device)->l2_bytes.value_or(0) * (cold ? 1 : 2));
+  const double from_memory = std::max(1 - cached / static_cast<double>(result.bytes.value_or(1)), cold ? 0.4 : 0.15);
+  return share * from_memory > 1;
 }
 
 Case job_of(const Case& asked) {

@@ -17,6 +17,7 @@ struct Figures {
   std::optional<double> bytes_per_s;
   std::optional<double> items_per_s;
   std::optional<double> peak_fraction;
+  bool impossible_rate = false;
   std::optional<double> speedup;  ///< over the report's fastest CPU variant at the same job
 };
 
@@ -33,6 +34,9 @@ std::optional<double> margin_of(const Result& result);
 
 /// The share of the card's peak bandwidth that this time means, where the data was on the card.
 std::optional<double> peak_fraction(const Result& result, double seconds, const Machine& machine);
+
+/// Whether this time means more bytes than the card's memory and its cache can have delivered in it.
+bool is_impossible_rate(const Result& result, double seconds, const Machine& machine);
 
 /// The job alone, whoever does it and however: the case's kernel, type, size and params.
 Case job_of(const Case& asked);

@@ -6,6 +6,7 @@
 #include "core/fleet_hosts.hpp"
 #include "core/formatted.hpp"
 #include "core/host_names.hpp"
+#include "core/identity.hpp"
 #include "core/peers.hpp"
 #include "core/units.hpp"
 
@@ -202,11 +203,20 @@ Strings Fleet::bad_hosts() const {
   return {bad.begin(), bad.end()};
 }
 
-Fleet survey(const std::vector<FleetFile>& files, const FleetRules& rules) {
+Fleet survey(std::vector<FleetFile> files, const FleetRules& rules) {
   Fleet fleet{.tolerance = rules.tolerance, .files = files.size()};
-  for (const FleetFile& file : files) {
-    if (!file.report) fleet.faults.push_back({.kind = FaultKind::unreadable, .file = file.path, .detail = file.error});
+  std::vector<Report*> reports;
+  Strings paths;
+  for (FleetFile& file : files) {
+    if (file.report) {
+      reports.push_back(&*file.report);
+      paths.push_back(file.path);
+    } else {
+      fleet.faults.push_back({.kind = FaultKind::unreadable, .file = file.path, .detail = file.error});
+    }
   }
+  respell_arguments(reports);
+  require_same_code(reports, paths, "Give fleet the results of one program at a time");
   std::vector<FleetHost> hosts = hosts_of(files, rules.by_label);
   if (!rules.expected_hosts.empty()) check_expected_hosts(fleet, hosts, rules.expected_hosts);
   for (const FleetHost& host : hosts) {

@@ -94,7 +94,7 @@ struct Fleet {
   [[nodiscard]] Strings bad_hosts() const;
 };
 
-/// Throws an InputError if an expected host's name fits several machines.
-Fleet survey(const std::vector<FleetFile>& files, const FleetRules& rules);
+/// Throws an InputError if an expected host's name fits several machines, or cases of one name are of different code.
+Fleet survey(std::vector<FleetFile> files, const FleetRules& rules);
 
 }  // namespace gpubench

@@ -26,6 +26,8 @@ class Stopwatch {
  public:
   virtual ~Stopwatch() = default;
 
+  /// Forgets what the last case met with: its notes, and a gate that it stalled.
+  virtual void start_case() {}
   /// Resets the problem, runs it and waits for it. Returns the seconds that the run alone took.
   virtual double time(Problem& problem, Conditions conditions) = 0;
   /// Wall-clock seconds from any fixed moment.

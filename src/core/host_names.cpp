@@ -40,6 +40,7 @@ std::string host_key(std::string_view name) {
 }
 
 Strings parse_host_list(std::string_view text, const std::string& file) {
+  require_plain_text(text, file);
   if (text.find('\0') != std::string_view::npos)
     throw InputError(file + ": holds NUL bytes, as UTF-16 does; save it as UTF-8");
   if (text.starts_with("\uFEFF")) text.remove_prefix(3);

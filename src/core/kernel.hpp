@@ -62,6 +62,8 @@ class Problem {
   virtual Check check() = 0;
   /// Where the data lies and how it gets to the kernel, for --verbose.
   [[nodiscard]] virtual std::string route() const = 0;
+  /// What to try if the GPU reports an error in a run.
+  [[nodiscard]] virtual std::string advice_on_failure() const { return ""; }
 };
 
 struct Kernel {
@@ -73,6 +75,7 @@ struct Kernel {
   u64 default_size = u64{1} << 26;
   bool counts_steps = false;  ///< its size is a number of steps, and it has no arrays
   bool takes_repeat = false;
+  Params arguments;  ///< how a user's kernel is called: its --args and --shared
   std::function<Work(const Task&, const Settings&)> work;
   std::function<std::unique_ptr<Problem>(const Task&, const Settings&)> prepare;
 };

@@ -1,5 +1,9 @@
 core_sources = files(
+  'argument_spelling.cpp',
+  'arithmetic.cpp',
   'case.cpp',
+  'element_type.cpp',
+  'identity.cpp',
   'comparison.cpp',
   'figures.cpp',
   'findings.cpp',

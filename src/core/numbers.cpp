@@ -1,11 +1,15 @@
 #include "core/numbers.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cmath>
+#include <map>
 #include <optional>
 #include <unordered_set>
 
+#include "core/arithmetic.hpp"
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
 #include "core/limits.hpp"
@@ -15,97 +19,13 @@
 namespace gpubench {
 namespace {
 
-// Arithmetic is 128 bits wide and saturates, so a number of any length compares truly with a bound.
-__extension__ using Wide = unsigned __int128;
-constexpr Wide saturated = Wide{1} << 120;
-
-Wide times(Wide a, Wide b) { return b != 0 && a > saturated / b ? saturated : a * b; }
-
-Wide power(Wide base, Wide exponent) {
-  Wide product = 1;
-  for (Wide i = 0; i < exponent && i < 128; ++i) product = times(product, base);
-  return product;
-}
-
-/// Reads one number from left to right. Blanks may stand between its parts.
-class NumberReader {
- public:
-  explicit NumberReader(std::string_view text) : text_(lower_case(text)), rest_(text_) {}
-
-  /// Nothing, unless the whole text is one whole number that is not negative.
-  std::optional<Wide> read() {
-    const Wide whole = digits();
-    Wide value = take("^") ? power(whole, digits()) : scaled(whole);
-    if (take("+")) {
-      value += digits();
-    } else if (take("-")) {
-      const Wide less = digits();
-      valid_ = valid_ && less <= value && less < saturated;
-      value -= less;
-    }
-    return valid_ && trimmed(rest_).empty() ? std::optional(value) : std::nullopt;
-  }
-
- private:
-  bool take(std::string_view symbol) {
-    rest_ = trimmed(rest_);
-    const bool found = rest_.starts_with(symbol);
-    if (found) rest_.remove_prefix(symbol.size());
-    return found;
-  }
-
-  Wide digits() {
-    rest_ = trimmed(rest_);
-    Wide value = 0;
-    for (length_ = 0; !rest_.empty() && std::isdigit(static_cast<unsigned char>(rest_[0])) != 0; ++length_) {
-      value = times(value, 10) + static_cast<unsigned>(rest_[0] - '0');
-      rest_.remove_prefix(1);
-    }
-    valid_ = valid_ && length_ > 0;
-    return value;
-  }
-
-  /// What may follow the first digits: a fraction, an exponent and a suffix.
-  Wide scaled(Wide value) {
-    Wide divisor = 1;
-    if (take(".")) {
-      const Wide fraction = digits();
-      valid_ = valid_ && length_ <= 12;
-      divisor = power(10, length_);
-      value = times(value, divisor) + fraction;
-    }
-    if (take("e")) {
-      take("+");
-      value = times(value, power(10, digits()));
-    }
-    value = times(value, suffix());
-    if (value >= saturated) return saturated;
-    valid_ = valid_ && value % divisor == 0;
-    return value / divisor;
-  }
-
-  Wide suffix() {
-    Wide exponent = 1;
-    for (const std::string_view letter : {"k", "m", "g"}) {
-      if (take(letter)) return power(take("i") ? 1024 : 1000, exponent);
-      ++exponent;
-    }
-    return 1;
-  }
-
-  std::string text_;
-  std::string_view rest_;
-  size_t length_ = 0;  // of the digits read last
-  bool valid_ = true;
-};
-
 struct Range {
   u64 first;
   u64 last;
   u64 step = 1;
   bool multiplies = false;
 
-  [[nodiscard]] Wide next(Wide value) const { return multiplies ? value * step : value + step; }
+  [[nodiscard]] Wide next(Wide value) const { return multiplies ? value * std::min(step, last + 1) : value + step; }
 
   [[nodiscard]] Wide length() const {
     if (!multiplies) return Wide{(last - first) / step} + 1;
@@ -125,7 +45,7 @@ Range parse_range(std::string_view flag, const std::string& text, Bounds bounds)
   if (parts.size() < 3) return range;
 
   range.multiplies = parts[2].starts_with('x');
-  const auto step = NumberReader(parts[2].substr(range.multiplies ? 1 : 0)).read();
+  const auto step = evaluate(parts[2].substr(range.multiplies ? 1 : 0));
   if (!step || *step < (range.multiplies ? 2U : 1U) || *step > UINT64_MAX) {
     throw refuse("the step is a whole number from 1 up, or a factor from x2 up");
   }
@@ -143,7 +63,7 @@ bool has_leading_zero(std::string_view item) {
 u64 parse_count(std::string_view flag, std::string_view text, Bounds bounds) {
   const std::string wanted = formatted("a whole number from {} to {}", size_text(bounds.least),
                                        bounds.most <= 65536 ? std::to_string(bounds.most) : size_text(bounds.most));
-  const auto value = NumberReader(text).read();
+  const auto value = evaluate(text);
   if (!value) {
     const bool large = bounds.most > 1'000'000;
     throw InputError(formatted("{} '{}': expected {}{}", flag, text, wanted,
@@ -180,16 +100,47 @@ std::vector<u64> parse_counts(std::string_view flag, std::string_view text, Boun
   return values;
 }
 
-double parse_decimal(std::string_view flag, std::string_view text, double least, double most) {
-  const std::string number(trimmed(text));
-  const char* last = number.data() + number.size();
+double decimal_value(std::string_view text) {
+  std::string number(trimmed(text));
+  std::erase_if(number, [](char c) { return c == '_' || c == '\''; });
+  if (number.starts_with('+')) number.erase(0, 1);
   double value = 0;
-  const auto [end, error] = std::from_chars(number.data(), last, value);
-  const bool within = value >= least && value <= most;  // false for NaN
-  if (error != std::errc{} || end != last || !within) {
-    throw InputError(formatted("{} '{}': expected a number from {} to {}", flag, text, least, most));
-  }
-  return value;
+  const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
+  const std::string rest = lower_case(end);
+  if (error == std::errc{} && (rest.empty() || rest == "f")) return value;                   // 2.0f
+  const auto whole = number.find('/') == std::string::npos ? evaluate(text) : std::nullopt;  // 1/2 is not 0 here
+  return whole ? static_cast<double>(*whole) : NAN;
+}
+
+double parse_decimal(std::string_view flag, std::string_view text, double least, double most) {
+  const double value = decimal_value(text);
+  if (value >= least && value <= most) return value;
+  throw InputError(formatted("{} '{}': expected a number from {} to {}", flag, text, least, most));
+}
+
+double parse_seconds(std::string_view flag, std::string_view text, double least) {
+  constexpr double most = 86400;
+  const std::map<std::string, double> per_second{{"", 1},         {"s", 1},          {"sec", 1},       {"ms", 1e3},
+                                                 {"us", 1e6},     {"µs", 1e6},       {"μs", 1e6},      {"ns", 1e9},
+                                                 {"m", 1.0 / 60}, {"min", 1.0 / 60}, {"h", 1.0 / 3600}};
+  const size_t end = text.find_last_of("0123456789.)") + 1;
+  const auto unit = per_second.find(lower_case(trimmed(text.substr(end))));
+  const double seconds = unit == per_second.end() ? NAN : decimal_value(text.substr(0, end)) / unit->second;
+  if (seconds >= least && seconds <= most) return seconds;
+  throw InputError(
+      formatted("{} '{}': expected a time from {} to {} seconds, like 0.5, 500ms or 2min", flag, text, least, most));
+}
+
+std::optional<std::string> thousands_notice(std::string_view flag, std::string_view text, u64 most) {
+  const Strings groups = split(text, ',');
+  const std::string number = join(groups, "");
+  const auto value = evaluate(number);
+  if (groups.size() < 2 || !value || *value > most || count_text(static_cast<u64>(*value)) != trimmed(text))
+    return std::nullopt;
+  if (std::ranges::all_of(groups, [](const std::string& item) { return std::stoi(item) % 32 == 0; }))
+    return std::nullopt;  // 128,256,512 is surely a list
+  return formatted("{} {} is a list of {} values: commas make lists. For one number, write {} {}", flag, text,
+                   groups.size(), flag, number);
 }
 
 double parse_percent(std::string_view flag, std::string_view text, double most_percent) {

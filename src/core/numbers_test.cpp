@@ -27,10 +27,11 @@ std::string size_refusal(std::string_view text) {
 }
 
 TEST(Numbers, EverySpellingOfANumber) {
-  for (const char* million : {"1000000", "1e6", "1E+6", "1M", "1m", "1000k", "10^6", "0.001G", " 1 M "}) {
+  for (const char* million : {"1000000", "1e6", "1E+6", "1M", "1m", "1000k", "10^6", "0.001G", " 1 M ", "1_000_000",
+                              "1'000'000ULL", "10**6", "0xF4240", "1000*1000", "(1<<6)*5^6", "2e6/2"}) {
     EXPECT_EQ(sizes(million), Counts{1'000'000}) << million;
   }
-  EXPECT_EQ(sizes("1Mi,2^20,1024Ki"), Counts{1 << 20});
+  EXPECT_EQ(sizes("1Mi,2^20,1024Ki,1<<19+1,4*2^18,2^2^4*16"), Counts{1 << 20});
   EXPECT_EQ(sizes("1.2e9, 1.5Gi"), (Counts{1'200'000'000, 1'610'612'736}));
   EXPECT_EQ(sizes("2^32+1,2^31-1"), (Counts{4'294'967'297, 2'147'483'647}));
 }
@@ -45,7 +46,8 @@ TEST(Numbers, MistakesNameTheFlag) {
   for (const char* bad : {"0",    "-1",    "",         "12x",     "1.5",
                           "2^64", "2^62",  "1e999999", "1,,2",    "12 34",
                           "5:1",  "1:5:0", "1:5:x1",   "1:2:3:4", "1:18446744073709551615:x2",
-                          "1e-3", "nan",   "0x10",     "3-4",     "2^999-2^999"}) {
+                          "1e-3", "nan",   "0x",       "1__0",    "1_",
+                          "(1",   "1/0",   "1<<200",   "3-4",     "2^999-2^999"}) {
     EXPECT_TRUE(size_refusal(bad).starts_with("--size '")) << bad << ": " << size_refusal(bad);
   }
 }
@@ -65,6 +67,14 @@ TEST(Numbers, DecimalsAreFiniteAndWithinBounds) {
   for (const char* bad : {"nan", "inf", "-1", "101", "", "1,5", "1s"}) {
     EXPECT_THROW(parse_percent("--max-noise", bad, 100), InputError) << bad;
   }
+}
+
+TEST(Numbers, TimesMayHaveAUnit) {
+  for (const char* half : {"0.5", ".5s", "500ms", "500 MS", "5e5us", "500_000µs"})
+    EXPECT_DOUBLE_EQ(parse_seconds("-t", half, 0), 0.5) << half;
+  EXPECT_DOUBLE_EQ(parse_seconds("-t", "2m", 0), 120);
+  for (const char* bad : {"", "ms", "-1s", "25h", "1x", "nan"})
+    EXPECT_THROW(parse_seconds("-t", bad, 0), InputError) << bad;
 }
 
 TEST(NumbersProperty, ARangeIsItsArithmeticSequence) {

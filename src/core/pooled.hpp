@@ -17,6 +17,8 @@ struct Pooled {
   double median_s = 0;
   double margin_s = 0;  ///< how far below that median its 95% interval reaches
   std::optional<double> peak_fraction;
+  bool impossible_rate = false;
+  bool is_void = false;                       ///< failed, for a time that cannot be a measurement
   std::optional<std::string> partly_skipped;  ///< of a case that has a time: why some file skipped it
 
   [[nodiscard]] bool timed() const { return !runs_s.empty(); }

@@ -57,6 +57,7 @@ struct Report {
   Machine machine;
   Settings settings;
   std::vector<Result> results;
+  Params context;  ///< what another tool's file says of the program that wrote it
 
   /// Whether any case was run. A report of nothing but skipped cases never replaces an older file.
   [[nodiscard]] bool has_findings() const {

@@ -66,6 +66,7 @@ struct Result : Task {
   Answer answer;
   std::optional<u64> bytes;  ///< the least traffic that the job needs
   bool bytes_lower_bound = false;
+  std::optional<u64> working_set_bytes;  ///< its arrays, each once
   std::vector<Run> runs;
   /// Samples taken in turn with the other finalists of a launch-shape sweep.
   std::vector<double> finalist_samples_s;

@@ -69,7 +69,8 @@ class Runner {
       result.reject(Status::failed, failure.what());
       trial_.forget_problem();
     } catch (const GpuLost& failure) {
-      result.reject(Status::failed, failure.what());
+      const std::string advice = trial_.advice_on_failure();
+      result.reject(Status::failed, failure.what() + (advice.empty() ? "" : ". " + advice));
       record(result);
       throw;
     }

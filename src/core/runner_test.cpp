@@ -34,6 +34,9 @@ struct Script final : Hardware, Stopwatch, Observer {
   Footprint room{GiB, GiB};
   bool idle = false;
   Telemetry card;
+  std::set<Note> unread_notes;
+  Energy drawn;
+  int cold_samples = 0;
 
   Case current;
   int runs_of_case = 0;
@@ -59,7 +62,10 @@ struct Script final : Hardware, Stopwatch, Observer {
   Machine machine() override { return {}; }
   Stopwatch& open(std::optional<u32>) override { return *this; }
   Footprint free_memory(std::optional<u32>) override { return room; }
-  double time(Problem&, Conditions) override {
+  void start_case() override { unread_notes.clear(); }
+  Energy energy(Problem&) override { return drawn; }
+  double time(Problem&, Conditions conditions) override {
+    cold_samples += conditions.cold && conditions.gated ? 1 : 0;
     ++runs_of_case;
     const double taken = seconds(current);
     clock += taken;
@@ -68,7 +74,11 @@ struct Script final : Hardware, Stopwatch, Observer {
   double now() override { return clock; }
   bool woke_from_idle() override { return std::exchange(idle, false); }
   std::optional<double> floor_s() override { return 3e-6; }
-  Telemetry telemetry() override { return card; }
+  Telemetry telemetry() override {
+    Telemetry found = card;
+    found.notes.merge(unread_notes);
+    return found;
+  }
   void starting(const Task& task, size_t, size_t) override { started.push_back(task.asked); }
 
   const std::vector<Result>& measure(Axes axes, u64 run = 1) {
@@ -261,6 +271,34 @@ TEST(Runner, NotesDoubtsAndKeepsTheSamples) {
   EXPECT_TRUE(results[1].notes.contains(Note::cache_resident));
   EXPECT_EQ(results[3].notes, script.card.notes);
   EXPECT_DOUBLE_EQ(median_of(results[0]), 8e-6);
+}
+
+TEST(Runner, SamplesAreColdAndGatedUnlessAskedOtherwise) {
+  Script script;
+  EXPECT_EQ(script.sample_count(), 10U);
+  EXPECT_EQ(script.cold_samples, 11);  // with the warm-up
+  script.measure({.caches = {Cache::warm}});
+  EXPECT_EQ(script.cold_samples, 11);
+}
+
+TEST(Runner, AWrongCasesNotesDoNotPassToTheNext) {
+  Script script;
+  script.fault = [&](const Case& asked) -> std::optional<std::string> {
+    if (asked.size != 1) return std::nullopt;
+    script.unread_notes = {Note::throttled};
+    return "wrong";
+  };
+  EXPECT_TRUE(script.measure({.sizes = {1, 2}}).at(1).notes.empty());
+}
+
+TEST(Runner, EnergyIsTheMeanOfTheRuns) {
+  Script script;
+  script.report.settings = {.runs = 3, .energy = true};
+  for (const u64 run : {1, 2, 3}) {
+    script.drawn = {static_cast<double>(2 * run), 100, 50};
+    script.measure({}, run);
+  }
+  EXPECT_EQ(script.report.results.at(0).energy, (Energy{4, 100, 50}));
 }
 
 TEST(Findings, BreakEvenIsWhereTheGpuStaysAhead) {

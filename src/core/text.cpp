@@ -1,10 +1,13 @@
 #include "core/text.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <numeric>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/formatted.hpp"
 #include "core/units.hpp"
 
 namespace gpubench {
@@ -21,6 +24,12 @@ size_t edit_distance(std::string_view from, std::string_view to) {
     }
   }
   return row.back();
+}
+
+std::string bare_name(std::string_view name) {
+  std::string bare(name);
+  std::erase(bare, ' ');
+  return bare.starts_with("::") ? bare : "::" + bare;
 }
 
 std::string shell_word(const std::string& word) {
@@ -84,12 +93,40 @@ std::string some_of(Strings items, size_t most) {
 std::string suggestion(std::string_view word, const Strings& names) {
   const std::string typed = lower_case(word);
   const auto distance = [&](const std::string& name) {
-    const bool abbreviates = typed.size() > 3 && name.starts_with(typed);
-    return abbreviates ? 1 : edit_distance(typed, name);
+    const bool begins = typed.size() > 3 && name.starts_with(typed);
+    return begins ? 1 : edit_distance(typed, name);
   };
   const auto nearest = std::ranges::min_element(names, {}, distance);
   if (nearest == names.end() || distance(*nearest) > std::max<size_t>(2, typed.size() / 3)) return "";
   return "; did you mean '" + *nearest + "'?";
+}
+
+bool same_name(std::string_view a, std::string_view b) { return bare_name(a) == bare_name(b); }
+
+bool abbreviates(std::string_view typed, std::string_view name) {
+  return bare_name(name).ends_with(bare_name(typed)) ||
+         bare_name(name.substr(0, name.find('<'))).ends_with(bare_name(typed));
+}
+
+void require_plain_text(std::string_view contents, const std::string& file) {
+  constexpr std::array<std::array<const char*, 3>, 5> packers{{{"\x1f\x8b", "gzip", "gunzip"},
+                                                               {"\x28\xb5\x2f\xfd", "zstd", "unzstd"},
+                                                               {"\xfd"
+                                                                "7zXZ",
+                                                                "xz", "unxz"},
+                                                               {"BZh91AY", "bzip2", "bunzip2"},
+                                                               {"PK\x03\x04", "zip", "unzip"}}};
+  for (const auto& [magic, packer, unpacker] : packers) {
+    if (contents.starts_with(magic))
+      throw InputError(formatted("{}: compressed with {}; unpack it: {} {}", file, packer, unpacker, shell_word(file)));
+  }
+  const bool marked = contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff");
+  if (!marked && (contents.size() < 2 || (contents[0] == '\0') == (contents[1] == '\0'))) return;
+  throw InputError(formatted("{}: the text is UTF-16; convert it: iconv -f UTF-16{} -t UTF-8 {}", file,
+                             marked                ? ""
+                             : contents[0] == '\0' ? "BE"
+                                                   : "LE",
+                             shell_word(file)));
 }
 
 std::string shell_command(const Strings& words) {

@@ -32,6 +32,15 @@ Task problem_key(const Task& task) {
 /// Neither clock resolves less than a nanosecond; the digits beyond it would only swell the file.
 double to_nanosecond(double seconds) { return std::round(seconds * 1e9) / 1e9; }
 
+/// Each figure is the mean over the runs.
+void add_energy(Result& result, const Energy& last) {
+  for (const auto figure : {&Energy::joules_per_run, &Energy::mean_watts, &Energy::idle_watts}) {
+    if (!(last.*figure)) continue;
+    const double so_far = (result.energy.*figure).value_or(*(last.*figure));
+    result.energy.*figure = so_far + (*(last.*figure) - so_far) / static_cast<double>(result.runs.size());
+  }
+}
+
 bool may_fit_in_cache(const Task& task, const Work& work, const Machine& machine) {
   const Gpu* gpu = machine.gpu(task.device);
   const u64 cache_bytes = (gpu != nullptr ? gpu->l2_bytes : machine.cpu.cache_bytes).value_or(0);
@@ -48,8 +57,10 @@ void Trial::add_run(Result& result) {
   const Work work = kernel_named(catalog_, result.asked.kernel).work(result, settings);
   result.bytes = work.bytes;
   result.bytes_lower_bound = work.bytes_lower_bound;
+  result.working_set_bytes = work.working_set_bytes;
 
   prepare(result);
+  stopwatch_->start_case();
   result.launch = problem_->select(result.asked);
   observer_.selected(result, result.launch, problem_->route());
 
@@ -67,12 +78,13 @@ void Trial::add_run(Result& result) {
   warm_up(take, first_s, *stopwatch_, settings);
   result.runs.push_back(collect_samples(take, first_s, result, allowance_, *stopwatch_, settings));
   take_notes(result, work);
-  if (passes_check(result, "after timing, ") && settings.energy) result.energy = stopwatch_->energy(*problem_);
+  if (passes_check(result, "after timing, ") && settings.energy) add_energy(result, stopwatch_->energy(*problem_));
 }
 
 void Trial::hold_final(std::span<Result> finalists) {
   const TimelineRange range(hardware_, "finalists");
   prepare(finalists.front());
+  stopwatch_->start_case();
   const double start = stopwatch_->now();
   bool last_round = false;
   for (u64 round = 1; !last_round; ++round) {

@@ -20,6 +20,8 @@ class Trial {
   /// on all of them alike. One that raises an error is marked failed before the error is passed on.
   void hold_final(std::span<Result> finalists);
 
+  [[nodiscard]] std::string advice_on_failure() const { return problem_ ? problem_->advice_on_failure() : ""; }
+
   /// Frees the problem, whose state is unknown after an error.
   void forget_problem() { problem_.reset(); }
 

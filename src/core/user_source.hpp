@@ -22,6 +22,7 @@ struct UserCatalog {
   Catalog kernels;
   std::string sha256;  ///< of the file
   std::optional<std::string> headers_sha256;
+  Strings headers;
   Strings notices;  ///< the compiler's warnings, and how each kernel's arguments were understood
 };
 

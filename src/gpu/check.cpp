@@ -19,19 +19,15 @@ void check(cudaError_t status, const char* call) {
   const std::string_view text(call);
   const std::string message =
       formatted("{} ({} in {})", cudaGetErrorString(status), cudaGetErrorName(status), text.substr(0, text.find('(')));
-  switch (status) {
-    case cudaErrorMemoryAllocation:
-      throw CaseSkipped(message);
-    case cudaErrorInvalidValue:
-    case cudaErrorInvalidConfiguration:
-    case cudaErrorLaunchOutOfResources:
-    case cudaErrorInvalidClusterSize:
-    case cudaErrorNotSupported:
-      throw CaseFailed(message);
-    default:  // an illegal address and its like stay with the process; a device reset does not clear them
-      abandon();
-      throw GpuLost(message);
+  // An illegal address and its like stay with the process, and every later call reports them. A device reset does not
+  // clear them.
+  const cudaError_t afterwards = cudaStreamQuery(cudaStreamLegacy);
+  if (afterwards != cudaSuccess && afterwards != cudaErrorNotReady) {
+    abandon();
+    throw GpuLost(message);
   }
+  if (status == cudaErrorMemoryAllocation) throw CaseSkipped(message);
+  throw CaseFailed(message);
 }
 
 void check_launch() { check(cudaGetLastError(), "the launch"); }

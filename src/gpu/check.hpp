@@ -4,7 +4,7 @@
 
 namespace gpubench::gpu {
 
-/// Turns a CUDA error into CaseSkipped (out of memory), CaseFailed (the call was refused) or GpuLost.
+/// Turns a CUDA error into CaseSkipped (out of memory), CaseFailed (the GPU is still usable) or GpuLost.
 void check(cudaError_t status, const char* call);
 
 /// For right after a <<<launch>>>, which returns nothing itself.

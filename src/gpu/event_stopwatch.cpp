@@ -1,7 +1,9 @@
 #include "gpu/event_stopwatch.hpp"
 
+#include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "core/statistics.hpp"
 #include "gpu/energy.hpp"
 #include "gpu/inventory.hpp"
@@ -51,7 +53,13 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
       wait_for(device_.stream);  // work on other streams or on the host must not start early
     }
     CUDA_CHECK(cudaEventRecord(start_.get(), device_.stream));
-    run();
+    try {
+      run();
+    } catch (const EnvironmentError&) {
+      gate_->released = 1;
+      if (!is_abandoned()) wait_for(device_.stream);  // or the gate would see the next sample's flags
+      throw;
+    }
     CUDA_CHECK(cudaEventRecord(stop_.get(), device_.stream));
     gate_->released = 1;
     wait_for(device_.stream);
@@ -65,6 +73,11 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
     CUDA_CHECK(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()));
     return static_cast<double>(milliseconds) / 1000;
   }
+}
+
+void EventStopwatch::start_case() {
+  telemetry_.notes.clear();
+  gate_failures_ = std::min(gate_failures_, max_gate_failures - 1);  // one more try
 }
 
 double EventStopwatch::time(Problem& problem, Conditions conditions) {
@@ -83,6 +96,7 @@ bool EventStopwatch::woke_from_idle() { return std::exchange(woke_, false); }
 
 std::optional<double> EventStopwatch::floor_s() {
   if (floor_s_) return floor_s_;
+  start_case();
   const auto time_empty_kernel = [&](Conditions conditions) {
     return sample([] {}, [&] { launch_empty_kernel(device_.stream); }, conditions);
   };

@@ -18,6 +18,7 @@ class EventStopwatch final : public Stopwatch {
  public:
   explicit EventStopwatch(const Device& device);
 
+  void start_case() override;
   double time(Problem& problem, Conditions conditions) override;
   double now() override;
   bool woke_from_idle() override;

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -11,6 +12,7 @@
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
 #include "core/limits.hpp"
+#include "core/text.hpp"
 #include "core/units.hpp"
 #include "host/descriptor.hpp"
 
@@ -84,6 +86,13 @@ std::string read_file(const std::string& path) {
   return contents;
 }
 
+std::string extension_of(const std::string& path) { return lower_case(fs::path(path).extension().string()); }
+
+bool is_code_file(const std::string& path) {
+  constexpr std::array known{".cu", ".cuh", ".ptx", ".cubin", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"};
+  return std::ranges::count(known, extension_of(path)) > 0;
+}
+
 Destination::Destination(std::string_view flag, std::string path) : path_(std::move(path)) {
   if (is_standard_output()) return;
   const auto refuse = [&](std::string_view why) {
@@ -120,11 +129,20 @@ void Destination::write(std::string_view contents) const {
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string pattern = fs::temp_directory_path() / "gpubench-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) {
-    throw EnvironmentError(formatted("cannot create {}: {}", pattern, std::strerror(errno)));
-  }
+  const char* variable = std::getenv("TMPDIR");
+  path_ = fs::path(variable != nullptr && *variable != 0 ? variable : "/tmp") / "gpubench-XXXXXX";
+  std::string pattern = path_;
+  if (mkdtemp(pattern.data()) == nullptr) refuse(std::strerror(errno));
   path_ = pattern;
+}
+
+void TemporaryFolder::require_room() const {
+  if (!replace(path_ / "room", std::string(4 * MiB, ' '))) refuse(std::strerror(errno));
+}
+
+void TemporaryFolder::refuse(std::string_view cause) const {
+  throw EnvironmentError(formatted("cannot write to the temporary folder '{}': {}. Set TMPDIR to a folder with room",
+                                   path_.parent_path().string(), cause));
 }
 
 TemporaryFolder::~TemporaryFolder() {

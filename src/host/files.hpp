@@ -10,6 +10,12 @@ namespace gpubench::host {
 /// past the size limit.
 std::string read_file(const std::string& path);
 
+/// With its dot, in lower case.
+std::string extension_of(const std::string& path);
+
+/// Whether its name is that of a file that `run` takes.
+bool is_code_file(const std::string& path);
+
 /// Somewhere to write a document: a file, `-` for standard output, a pipe or a device.
 class Destination {
  public:
@@ -41,6 +47,10 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   [[nodiscard]] std::string path_of(std::string_view name) const { return path_ / name; }
+
+  /// Throws an EnvironmentError, with the cause, unless a file of some size can be written here.
+  void require_room() const;
+  [[noreturn]] void refuse(std::string_view cause) const;
 
  private:
   std::filesystem::path path_;

@@ -101,8 +101,14 @@ Lines compare_outcome(const Comparison& comparison) {
   advise(any_match(comparison, is_disturbed_change),
          "A case that changed ran on a throttled or busy GPU; gpubench show marks which.");
   add_partial_skips(lines, comparison);
-  for (const Side& side : comparison.sides)
+  advise(
+      any_match(comparison, [](const Match& m) { return m.baseline.impossible_rate || m.candidate.impossible_rate; }),
+      "A share of peak with ? is more than the memory can deliver: its bytes are counted wrongly. gpubench show says "
+      "more.");
+  for (const Side& side : comparison.sides) {
     advise(!std::ranges::all_of(side.reports, &Report::complete), side.name + " holds a run that did not finish.");
+    advise(side.unread.has_value(), side.unread.value_or(""));
+  }
   return lines;
 }
 

@@ -33,9 +33,11 @@ std::string case_text(Case asked, const Contrast& contrast, std::optional<u32> b
 }
 
 std::string peaks_text(const Match& match) {
-  const auto text = [](std::optional<double> share) { return share ? percent_text(*share, 0) : "?"; };
+  const auto text = [](const Pooled& side) {
+    return side.peak_fraction ? percent_text(*side.peak_fraction, 0) + (side.impossible_rate ? "?" : "") : "?";
+  };
   if (!match.baseline.peak_fraction && !match.candidate.peak_fraction) return "";
-  return text(match.baseline.peak_fraction) + "→" + text(match.candidate.peak_fraction);
+  return text(match.baseline) + "→" + text(match.candidate);
 }
 
 void drop_empty_columns(Table& table) {

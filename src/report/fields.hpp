@@ -135,6 +135,7 @@ void list_fields(Is<Result> auto& result, auto& field) {
   field("tolerance", result.answer.tolerance);
   field("bytes", result.bytes);
   field("bytes_lower_bound", result.bytes_lower_bound);
+  field("working_set_bytes", result.working_set_bytes);
   field("energy", result.energy);
   field("runs", result.runs);
   field("finalist_samples_s", result.finalist_samples_s);

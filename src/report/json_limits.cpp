@@ -62,4 +62,20 @@ std::optional<std::string> limit_passed_by(std::string_view json) {
   return std::nullopt;
 }
 
+std::string without_non_numbers(std::string json) {
+  std::string mended;
+  size_t copied = 0;
+  for (size_t at = 0; at < json.size(); ++at) {
+    if (json[at] == '"') at = closing_quote(json, at);
+    if (at >= json.size() || json[at] != ':') continue;
+    const size_t value = std::min(json.find_first_not_of(" \t\r\n+-", at + 1), json.size());
+    for (const std::string_view word : {"NaN", "nan", "Infinity", "inf"}) {
+      if (!std::string_view(json).substr(value).starts_with(word)) continue;
+      mended.append(json, copied, at - copied).append(":null");
+      copied = value + word.size();
+    }
+  }
+  return copied == 0 ? std::move(json) : mended.append(json, copied);
+}
+
 }  // namespace gpubench

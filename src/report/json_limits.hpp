@@ -10,4 +10,7 @@ namespace gpubench {
 /// parsing takes seconds and many times the text's size.
 std::optional<std::string> limit_passed_by(std::string_view json);
 
+/// With null for NaN and Infinity, which are not JSON. Google Benchmark writes them for figures like 0 / 0.
+std::string without_non_numbers(std::string json);
+
 }  // namespace gpubench

@@ -1,5 +1,6 @@
 #include "report/json_node.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -13,6 +14,28 @@ namespace {
 
 constexpr double longest_time_s = 1e9;
 
+std::string_view detail_of(const std::exception& error) {
+  const std::string_view message = error.what();
+  return message.substr(message.find(']') + 2, 200);
+}
+
+std::string why_not_json(std::string_view text, const nlohmann::json::parse_error& error) {
+  const auto says = [message = std::string_view(error.what())](const char* words) {
+    return message.find(words) != std::string_view::npos;
+  };
+  if (says("ill-formed UTF-8")) return formatted("not JSON in UTF-8 ({})", detail_of(error));
+  if (says("unexpected end of input") || says("missing closing quote") ||
+      (error.byte > text.size() && !says("expected end")))
+    return formatted("cut off, or not JSON ({}). Measure again, or copy the file again", detail_of(error));
+  const std::string_view read = text.substr(0, std::max<size_t>(error.byte, 1) - 1);
+  if (says("unexpected '{'; expected end of input") || says("unexpected '['; expected end of input"))
+    return "holds several JSON documents. Put each run in a file of its own in a folder, or join them with jq -s";
+  const size_t start = std::max(read.rfind('\n') + 1, read.size() - std::min<size_t>(read.size(), 60));
+  return formatted("line {} is not JSON: '{}'. If a program printed it among its results, remove it",
+                   std::ranges::count(read, '\n') + 1,
+                   trimmed(text.substr(start, std::min<size_t>(text.find('\n', start) - start, 100))));
+}
+
 }  // namespace
 
 struct JsonNode::File {
@@ -21,17 +44,16 @@ struct JsonNode::File {
 };
 
 JsonNode JsonNode::parse(std::string_view text, const std::string& file) {
+  require_plain_text(text, file);
   if (const auto limit = limit_passed_by(text)) throw InputError(formatted("{}: {}", file, *limit));
   if (trimmed(text).empty()) throw InputError(file + ": the file is empty");
   try {
     const auto parsed = std::make_shared<const File>(File{file, nlohmann::json::parse(text)});
     return {parsed, &parsed->root, ""};
+  } catch (const nlohmann::json::parse_error& error) {
+    throw InputError(formatted("{}: {}", file, why_not_json(text, error)));
   } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();
-    const std::string_view detail = message.substr(message.find(']') + 2, 200);
-    const bool cut_off = message.find("end of input") != std::string_view::npos ||
-                         message.find("missing closing quote") != std::string_view::npos;
-    throw InputError(formatted("{}: {} ({})", file, cut_off ? "cut off, or not JSON" : "not JSON in UTF-8", detail));
+    throw InputError(formatted("{}: not JSON ({})", file, detail_of(error)));
   }
 }
 
@@ -40,6 +62,10 @@ bool JsonNode::is_object() const { return value_->is_object(); }
 bool JsonNode::is_array() const { return value_->is_array(); }
 
 bool JsonNode::is_string() const { return value_->is_string(); }
+
+bool JsonNode::is_number() const { return value_->is_number(); }
+
+bool JsonNode::has(std::string_view name) const { return value_->contains(std::string(name)); }
 
 std::optional<JsonNode> JsonNode::find(std::string_view name) const {
   if (!is_object()) expected("an object");

@@ -22,6 +22,9 @@ class JsonNode {
   [[nodiscard]] bool is_object() const;
   [[nodiscard]] bool is_array() const;
   [[nodiscard]] bool is_string() const;
+  [[nodiscard]] bool is_number() const;
+  /// Whether this is an object with such a member, even a null one.
+  [[nodiscard]] bool has(std::string_view name) const;
 
   /// A member of this object; nothing if it is missing or null.
   [[nodiscard]] std::optional<JsonNode> find(std::string_view name) const;

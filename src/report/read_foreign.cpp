@@ -3,34 +3,31 @@
 #include "core/formatted.hpp"
 #include "core/limits.hpp"
 #include "core/units.hpp"
+#include "report/json_limits.hpp"
 #include "report/read_report.hpp"
 
 namespace gpubench {
 namespace {
 
-/// Google Benchmark writes these words, which are not JSON, for figures such as the spread of a counter that is 0.
-std::string without_non_numbers(std::string text) {
-  for (const std::string_view word : {"NaN", "Infinity"}) {
-    for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-      const std::string_view before(text.data(), at);
-      const size_t colon = before.ends_with("\": ") ? at - 2 : before.ends_with("\": -") ? at - 3 : 0;
-      if (colon < 2 || text[colon - 2] == '\\') continue;
-      const size_t length = at + word.size() - colon;
-      text.replace(colon, length, formatted("{:<{}}", ":null", length));  // of one length, so nothing has to move
-    }
-  }
-  return text;
+Report read_any_report(const JsonNode& root) {
+  if (!root.is_object() || root.find("format")) return read_report(root);
+  if (root.find("context") && root.find("benchmarks")) return read_google_benchmark(root);
+  if (root.find("benchmarks") && (root.find("devices") || root.find("meta"))) return read_nvbench(root);
+  root.refuse(R"(has no "format": "gpubench", and is not a results file of nvbench or Google Benchmark either)");
 }
 
 }  // namespace
 
 std::vector<Report> read_any_reports(std::string text, const std::string& file) {
-  if (text.find("\"cpu_time\"") != std::string::npos) text = without_non_numbers(std::move(text));
-  const JsonNode root = JsonNode::parse(text, file);
-  if (!root.is_object() || root.find("format")) return read_reports(root);
-  if (root.find("context") && root.find("benchmarks")) return {read_google_benchmark(root)};
-  if (root.find("benchmarks") && (root.find("devices") || root.find("meta"))) return {read_nvbench(root)};
-  root.refuse(R"(has no "format": "gpubench", and is not a results file of nvbench or Google Benchmark either)");
+  if (text.find("\"real_time\"") != std::string::npos) text = without_non_numbers(std::move(text));
+  return read_reports(JsonNode::parse(text, file), read_any_report);
+}
+
+Task ForeignResults::distinct(Task task, const std::string& identity) {
+  auto& numbers = numbers_[task];
+  const size_t number = numbers.try_emplace(identity, numbers.size() + 1).first->second;
+  if (number > 1) task.asked.params["namesake"] = std::to_string(number);
+  return task;
 }
 
 void ForeignResults::add_sample(const JsonNode& row, const Task& task, double seconds, std::optional<u64> bytes) {
@@ -61,7 +58,7 @@ std::optional<std::string> text_in(const JsonNode& object, std::string_view name
 
 bool is_set_in(const JsonNode& object, std::string_view name) {
   const auto member = object.find(name);
-  return member && member->boolean();
+  return member && !member->is_number() && member->boolean();  // a number is a counter of that name
 }
 
 std::vector<JsonNode> items_in(const JsonNode& object, std::string_view name) {

@@ -18,6 +18,10 @@ Report read_google_benchmark(const JsonNode& root);
 /// Gathers a foreign file's rows. Those of one case are samples of one run, since they shared a process.
 class ForeignResults {
  public:
+  /// Nothing keeps two benchmarks from having one name. The second and later are numbered, or they would pass for
+  /// repetitions of the first. The rows of one benchmark share their `identity`.
+  Task distinct(Task task, const std::string& identity);
+
   void add_sample(const JsonNode& row, const Task& task, double seconds, std::optional<u64> bytes = {});
 
   /// A failure spoils the case's other rows. A skipped row does not.
@@ -30,6 +34,7 @@ class ForeignResults {
   Result& result_of(const JsonNode& row, const Task& task);
 
   std::map<Task, size_t> places_;
+  std::map<Task, std::map<std::string, size_t>> numbers_;
   std::vector<Result> results_;
 };
 

@@ -28,8 +28,7 @@ double nvbench_number(const JsonNode& node) {
   const std::string text = node.scalar_text();
   double value = -1;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value) || value < 0)
-    node.expected("a number from 0 up");
+  if (error != std::errc{} || end != text.data() + text.size() || value < 0) node.expected("a number from 0 up");
   return value;
 }
 
@@ -68,20 +67,23 @@ Task nvbench_task(const std::string& benchmark, const JsonNode& state, bool on_g
 
 /// Returns which of the state's times it took, if any.
 std::string add_state(ForeignResults& found, const std::string& benchmark, const JsonNode& state) {
+  // nvbench repeats nothing, so each state is a case of its own.
+  const auto task = [&](bool on_gpu) {
+    return found.distinct(nvbench_task(benchmark, state, on_gpu), std::to_string(found.results().size()));
+  };
   if (!is_set_in(state, "is_skipped")) {
     const auto values = summary_values(state);
     for (const NvbenchTime& time : nvbench_times) {
       const auto value = values.find(time.tag);
       if (value == values.end()) continue;
-      found.add_sample(state, nvbench_task(benchmark, state, time.on_gpu), nvbench_number(value->second),
-                       moved_bytes(values));
+      found.add_sample(state, task(time.on_gpu), nvbench_number(value->second), moved_bytes(values));
       return time.description;
     }
   }
   // nvbench records an exception as a skip.
   const std::string reason = text_in(state, "skip_reason").value_or("nvbench recorded no time");
   const Status status = reason.starts_with("Unexpected error") ? Status::failed : Status::skipped;
-  found.add_untimed(state, nvbench_task(benchmark, state, true), status, reason);
+  found.add_untimed(state, task(true), status, reason);
   return "";
 }
 
@@ -103,6 +105,8 @@ void require_known_layout(const JsonNode& root) {
 Report read_nvbench(const JsonNode& root) {
   require_known_layout(root);
   Report report{.complete = true};
+  if (const auto words = items_in(root.at("meta"), "argv"); !words.empty())
+    report.context["executable"] = words[0].string();
   for (const JsonNode& device : items_in(root, "devices")) report.machine.gpus.push_back(nvbench_gpu(device));
   ForeignResults found;
   std::set<std::string> statistics;

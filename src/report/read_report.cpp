@@ -83,6 +83,8 @@ Result read_result(const JsonNode& node) {
   return result;
 }
 
+}  // namespace
+
 Report read_report(const JsonNode& root) {
   require_our_format(root);
   Report report;
@@ -98,12 +100,10 @@ Report read_report(const JsonNode& root) {
   return report;
 }
 
-}  // namespace
-
-std::vector<Report> read_reports(const JsonNode& root) {
-  if (!root.is_array() || root.length() == 0) return {read_report(root)};
+std::vector<Report> read_reports(const JsonNode& root, Report (*read)(const JsonNode&)) {
+  if (!root.is_array() || root.length() == 0) return {read(root)};
   std::vector<Report> reports;
-  for (size_t i = 0; i < root.length(); ++i) reports.push_back(read_report(root.item(i)));
+  for (size_t i = 0; i < root.length(); ++i) reports.push_back(read(root.item(i)));
   return reports;
 }
 

@@ -98,6 +98,12 @@ Text bandwidth_cell(const Row& row) {
   return {(row.result->bytes_lower_bound ? "≥" : "") + billions(*row.figures.bytes_per_s)};
 }
 
+Text peak_cell(const Row& row) {
+  if (!row.figures.peak_fraction) return {};
+  const string share = percent_text(*row.figures.peak_fraction, 0);
+  return row.figures.impossible_rate ? Text{share + "?", Tone::warning} : Text{share};
+}
+
 Text check_cell(const Row& row) {
   constexpr std::array tones{Tone::good, Tone::warning, Tone::bad, Tone::faint, Tone::bad};
   const Result& result = *row.result;
@@ -133,7 +139,7 @@ std::vector<Measure> measures(std::span<const Row> rows) {
           })});
   if (rows.front().result->asked.is_pi()) append(pi_columns());
   append({{{"GB/s", Align::right}, bandwidth_cell},
-          number("peak", figure(&Figures::peak_fraction), [](double share) { return percent_text(share, 0); }),
+          {{"peak", Align::right}, peak_cell},
           number("speed-up", figure(&Figures::speedup), ratio_text),
           number("J/run", energy(&Energy::joules_per_run), [](double joules) { return formatted("{:.3g}", joules); }),
           number("watts", energy(&Energy::mean_watts), [](double watts) { return rounded_text(watts); }),

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/figures.hpp"
 #include "core/findings.hpp"
 #include "core/formatted.hpp"
 #include "core/units.hpp"
@@ -100,6 +101,13 @@ void add_caveats(Lines& lines, const Report& report) {
   if (any_timed([](const Result& r) { return r.status == Status::unchecked && !r.reason; })) {
     lines.push_back(
         {"unchecked: nothing says that the answer is right. Name a kernel you trust with --reference.", Tone::warning});
+  }
+  if (any_timed([&](const Result& r) { return is_impossible_rate(r, median_of(r), report.machine); })) {
+    lines.push_back(
+        {"? marks an impossible rate: memory cannot deliver that many bytes in this time, so the kernel does not "
+         "use the whole of each array. Give each its true length with --args, like in,out:1,n, and check that the "
+         "launch covers n.",
+         Tone::warning});
   }
   if (any_timed([](const Result& r) { return r.bytes_lower_bound; })) {
     lines.push_back(

@@ -117,6 +117,14 @@ std::vector<SideDifference> side_differences(const Comparison& comparison) {
   for (size_t i = 0; i < sides.size(); ++i) {
     for (const Report& report : sides[i].reports) add_machine(facts, i, report, sm_clock, memory_clock);
   }
+  for (size_t i = 0; i < sides.size(); ++i) {
+    for (const Report& report : sides[i].reports) {
+      for (const auto& [name, value] : report.context) {
+        // The sides may have been built in different folders.
+        facts.add(i, name, std::optional(name == "executable" ? value.substr(value.rfind('/') + 1) : value));
+      }
+    }
+  }
   add_fields(facts, sides, &Report::tool);
   add_fields(facts, sides, &Report::settings);
   return facts.differing();

@@ -68,6 +68,7 @@ Json result_row(const Result& result, const Figures& figures) {
   field("bytes_per_s", figures.bytes_per_s);
   field("items_per_s", figures.items_per_s);
   field("peak_fraction", figures.peak_fraction);
+  field("impossible_rate", figures.impossible_rate);
   field("speedup", figures.speedup);
   return std::move(field.object);
 }

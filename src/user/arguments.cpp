@@ -20,17 +20,14 @@ bool is_integer(const Parameter& parameter) {
   return !parameter.is_pointer && parameter.type && !is_floating(parameter.type->scalar);
 }
 
-bool is_signed(Scalar scalar) {
-  return scalar == Scalar::i8 || scalar == Scalar::i16 || scalar == Scalar::i32 || scalar == Scalar::i64;
-}
-
-u64 largest_value(Scalar scalar) {
+u64 largest_value(Type scalar) {
   if (is_floating(scalar)) return UINT64_MAX;
+  if (scalar == Type::boolean) return 1;
   return UINT64_MAX >> (64 - 8 * bytes_of(scalar) + (is_signed(scalar) ? 1 : 0));
 }
 
-u64 floating_bits(double value, Scalar scalar) {
-  return scalar == Scalar::f32 ? std::bit_cast<u32>(static_cast<float>(value)) : std::bit_cast<u64>(value);
+u64 floating_bits(double value, Type scalar) {
+  return scalar == Type::f32 ? std::bit_cast<u32>(static_cast<float>(value)) : std::bit_cast<u64>(value);
 }
 
 std::optional<Source> source_named(std::string_view word) {
@@ -64,8 +61,8 @@ Strings likely_items(const Signature& signature) {
 
 void require_supported(const Signature& signature) {
   for (const Parameter& parameter : signature.parameters) {
-    const bool scalar = parameter.type && parameter.type->lanes == 1 && parameter.type->scalar != Scalar::f16 &&
-                        parameter.type->scalar != Scalar::bf16;
+    const bool scalar = parameter.type && parameter.type->lanes == 1 && parameter.type->scalar != Type::f16 &&
+                        parameter.type->scalar != Type::bf16;
     const bool supported = !parameter.is_known()  ? parameter.bytes <= 8 && std::has_single_bit(parameter.bytes)
                            : parameter.is_pointer ? std::ranges::count(parameter.spelling, '*') == 1
                                                   : scalar;
@@ -115,7 +112,7 @@ class ItemReader {
         refuse("an array has one length and one type");
       } else if (const auto source = source_named(parts_[i])) {
         argument.source = *source;
-      } else if (parts_[i].find_first_of("0123456789") == 0) {
+      } else if (parts_[i].find_first_of("(0123456789") == 0) {
         argument.source = Source::number;
         argument.number = parse_count(flag(), parts_[i], {1, longest_array});
       } else {
@@ -140,19 +137,18 @@ class ItemReader {
   [[nodiscard]] Argument scalar() const {
     if (parameter_.is_pointer) refuse("that parameter is a pointer, which takes in, out or inout");
     if (parts_.size() > 1) refuse("only an array has a length and a type");
-    const Scalar type = scalar_type().scalar;
+    const Type type = scalar_type().scalar;
     if (const auto source = source_named(parts_[0])) return {.type = {type}, .source = *source};
 
     Argument argument{.type = {type}, .source = Source::number};
-    std::string_view text = parts_[0];
+    const std::string text = parts_[0] == "true" ? "1" : parts_[0] == "false" ? "0" : parts_[0];
     if (is_floating(type)) {
-      if (text.ends_with('f')) text.remove_suffix(1);  // 2.0f
-      const double most = type == Scalar::f32 ? FLT_MAX : DBL_MAX;
+      const double most = type == Type::f32 ? FLT_MAX : DBL_MAX;
       argument.number = floating_bits(parse_decimal(flag(), text, -most, most), type);
     } else if (text.starts_with('-') && is_signed(type)) {
       argument.number = 0 - parse_count(flag(), text.substr(1), {0, largest_value(type) + 1});
     } else {
-      argument.number = parse_count(flag(), text, {0, parameter_.spelling == "bool" ? 1 : largest_value(type)});
+      argument.number = parse_count(flag(), text, {0, largest_value(type)});
     }
     return argument;
   }

@@ -62,4 +62,6 @@ struct SharedMemory {
 
 SharedMemory parse_shared(std::string_view text);
 
+constexpr const char* shared_advice = "give its size with --shared, like --shared 4096 or --shared 4/thread";
+
 }  // namespace gpubench::user

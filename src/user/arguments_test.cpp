@@ -26,7 +26,7 @@ TEST(Signature, ReadsTemplatesNamespacesAndVectorTypes) {
   EXPECT_EQ(kernel.text(), "tk<4, double>(double const*, unsigned int)");
   EXPECT_EQ(kernel.name_without_template(), "tk");
   EXPECT_TRUE(kernel.parameters[0].points_to_const);
-  EXPECT_EQ(signature_of({"_Z2stP6float4m", {8, 8}}).parameters[0].type, (NumberType{Scalar::f32, 4}));
+  EXPECT_EQ(signature_of({"_Z2stP6float4m", {8, 8}}).parameters[0].type, (NumberType{Type::f32, 4}));
   EXPECT_EQ(signature_of({"_Z4nonev", {}}).text(), "none()");
   EXPECT_EQ(signature_of({"f", {8}}).text(), "f(8 bytes)");
   EXPECT_EQ(signature_of({"f", {8}, "_Z1fPVKf"}).parameters[0].points_to_const, true);

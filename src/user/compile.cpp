@@ -13,6 +13,8 @@ namespace gpubench::user {
 namespace {
 
 namespace fs = std::filesystem;
+using host::extension_of;
+using host::is_code_file;
 
 std::string not_a_flag(const std::string& path) { return path.starts_with('-') ? "./" + path : path; }
 
@@ -53,9 +55,27 @@ Strings headers_in(const std::string& rule) {
   return headers;
 }
 
+/// A failure that is the machine's must not be blamed on the user's file.
+void require_sound_toolchain(int code, const std::string& log, const host::TemporaryFolder& folder) {
+  folder.require_room();
+  if (code > exit_code::signal_base && code < 255)
+    throw EnvironmentError(
+        formatted("nvcc was ended by signal {}; is the host short of memory?", code - exit_code::signal_base));
+  for (const char* symptom : {"No space left", "File too large", "File size limit", "quota exceeded"}) {
+    if (log.find(symptom) != std::string::npos) folder.refuse(symptom);
+  }
+  for (const char* symptom :
+       {"out of memory", "memory exhausted", "Killed", "host compiler", "unsupported GNU version"}) {
+    if (log.find(symptom) != std::string::npos) throw EnvironmentError("nvcc cannot work on this machine:\n" + log);
+  }
+}
+
 Strings nvcc_command(const UserSource& source, const Params& definitions,
                      const std::optional<std::string>& architecture) {
-  Strings words{"nvcc", "-cubin", not_a_flag(source.path)};
+  Strings words{"nvcc", "-cubin", "-x", "cu", not_a_flag(source.path)};
+  // As the main file, a header would be warned about its #pragma once.
+  if (extension_of(source.path).find('h') != std::string::npos)
+    words.insert(words.end() - 1, {"/dev/null", "-include"});
   if (architecture) words.push_back("-arch=sm_" + *architecture);
   for (const auto& [name, value] : definitions) words.push_back(formatted("-D{}={}", name, value));
   words.insert(words.end(), source.compiler_flags.begin(), source.compiler_flags.end());
@@ -78,6 +98,7 @@ Binary compile_source(const UserSource& source, const Params& definitions,
   host::stop_if_signalled();
   const std::string log = host::read_file(folder.path_of("log"));
   if (code != 0) {
+    require_sound_toolchain(*code, log, folder);
     throw InputError(formatted("{} did not compile{}{}:\n{}", source.path, definitions.empty() ? "" : " with ",
                                describe(definitions), log));
   }
@@ -92,10 +113,11 @@ Binary compile_source(const UserSource& source, const Params& definitions,
 
 Binary compile(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
   const std::string contents = host::read_file(not_a_flag(source.path));
-  const std::string extension = fs::path(source.path).extension();
-  if (extension == ".cu") return compile_source(source, definitions, architecture);
-  if (extension != ".ptx" && extension != ".cubin")
-    throw InputError(source.path + ": expected a .cu, .ptx or .cubin file");
+  const std::string extension = extension_of(source.path);
+  if (extension != ".cubin") require_plain_text(contents, source.path);
+  if (!is_code_file(source.path))
+    throw InputError(source.path + ": expected a .cu, .ptx or .cubin file, or a C++ source or header");
+  if (extension != ".ptx" && extension != ".cubin") return compile_source(source, definitions, architecture);
   if (!definitions.empty() || !source.compiler_flags.empty()) {
     throw InputError(source.path + " is compiled already; -D, -I and --nvcc-flag apply only to a .cu file");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/argument_spelling.hpp"
 #include "core/errors.hpp"
 #include "core/formatted.hpp"
 #include "gpu/device.hpp"
@@ -34,13 +35,26 @@ class Loader {
       });
       for (size_t i = 0; i < binaries.size(); ++i) add_build(source_.definitions[i], binaries[i], devices);
     }
-    UserCatalog catalog{.sha256 = sha256_of({source_.path}), .notices = notices_};
+    UserCatalog catalog{.sha256 = sha256_of({source_.path}), .headers = headers_, .notices = notices_};
     if (!headers_.empty()) catalog.headers_sha256 = sha256_of(headers_);
-    for (const std::string& name : names_) catalog.kernels.push_back(make_user_kernel(name, program_));
+    for (const std::string& name : names_)
+      catalog.kernels.push_back(make_user_kernel(name, arguments_of(name), program_));
     return catalog;
   }
 
  private:
+  /// --args and --shared, as the case records them. A type that the signature gives anyway is left out.
+  [[nodiscard]] Params arguments_of(const std::string& name) const {
+    Params arguments;
+    if (source_.shared) arguments["shared"] = canonical_shared(*source_.shared);
+    if (!source_.args) return arguments;
+    Strings items = split(*source_.args, ',');
+    const Signature& signature = program_->builds.begin()->second.kernels.at(name).signature;
+    for (size_t i = 0; i < items.size(); ++i) items[i] = canonical_args(items[i], !signature.parameters.at(i).type);
+    arguments["args"] = join(items, ",");
+    return arguments;
+  }
+
   void find_devices() {
     for (const u64 index : axes_.devices) {
       try {
@@ -114,6 +128,8 @@ class Loader {
                     "do only part of its work",
                     signature.name));
     }
+    if (signature.uses_dynamic_shared.value_or(false) && !source_.shared)
+      add_notice(formatted("{} declares dynamic shared memory, and gets none; {}", signature.name, shared_advice));
     Call call{signature, plan_arguments(signature, source_.args)};
     require_fit(signature, call.arguments, largest_extents());
     add_notice(explain(signature, call.arguments) + (source_.args ? "" : " (a guess; --args overrides it)"));
@@ -133,7 +149,7 @@ class Loader {
 
   static void require_same_arrays(const Call& kernel, const Call& reference) {
     const auto arrays = [](const Call& call) {
-      std::vector<std::tuple<Role, Scalar, u32>> found;
+      std::vector<std::tuple<Role, Type, u32>> found;
       for (const Argument& argument : call.arguments) {
         if (argument.is_array()) found.emplace_back(argument.role, argument.type.scalar, argument.type.lanes);
       }

@@ -4,7 +4,6 @@ user_sources = files(
   'guarded_array.cpp',
   'library.cpp',
   'load.cpp',
-  'number_type.cpp',
   'program.cpp',
   'signature.cpp',
   'user_problem.cpp',

@@ -6,14 +6,6 @@
 #include "core/formatted.hpp"
 
 namespace gpubench::user {
-namespace {
-
-std::string without_spaces(std::string text) {
-  std::erase(text, ' ');
-  return text;
-}
-
-}  // namespace
 
 const Build& Program::build_for(const Case& asked) const {
   Params definitions = asked.params;
@@ -36,17 +28,18 @@ const Signature& find_kernel(const std::vector<Signature>& signatures, const std
     throw InputError(file + " has no kernel. A template counts only once the file launches or instantiates it");
   }
   std::vector<const Signature*> matches;
+  std::vector<const Signature*> abbreviated;
   Strings names;
   std::string listing;
   for (const Signature& signature : signatures) {
     const std::string& distinct = names.emplace_back(distinct_name(signature, signatures));
     listing += formatted("\n  {}{}", signature.text(),
                          distinct == signature.symbol && distinct != signature.name ? "  as " + distinct : "");
-    if (!name || *name == signature.symbol || *name == signature.name_without_template() ||
-        without_spaces(*name) == without_spaces(signature.name)) {
-      matches.push_back(&signature);
-    }
+    if (!name || *name == signature.symbol || same_name(*name, signature.name)) matches.push_back(&signature);
+    if (name && (abbreviates(*name, signature.name) || abbreviates(*name, signature.text())))
+      abbreviated.push_back(&signature);
   }
+  if (matches.empty()) matches = abbreviated;
   if (matches.size() == 1) return *matches[0];
   if (!name)
     throw InputError(formatted("{} has {} kernels; choose with {}:{}", file, signatures.size(), flag, listing));

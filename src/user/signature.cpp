@@ -53,7 +53,7 @@ Parameter parameter_of(const std::string& spelling, u64 bytes) {
   strip_suffix(type, " volatile");
   parameter.points_to_const = strip_suffix(type, " const") && parameter.is_pointer;
   strip_suffix(type, " volatile");
-  parameter.type = number_type_named(type == "bool" && !parameter.is_pointer ? "u8" : type);
+  parameter.type = number_type_named(type);
   // A user's own struct may be called `half` or `f32`.
   if (parameter.type && !parameter.is_pointer && parameter.type->bytes() != bytes) parameter.type.reset();
   return parameter;
@@ -89,13 +89,27 @@ std::string without_comments(std::string_view ptx) {
   return code;
 }
 
-/// Of the function whose body begins the text.
-Indexing indexing_of(std::string_view code) {
+/// The braces that begin the text, with all that they hold.
+std::string_view body_at(std::string_view code) {
   size_t end = 0;
   for (int depth = 0; end < code.size() && (depth > 0 || end == 0); ++end) {
     depth += code[end] == '{' ? 1 : code[end] == '}' ? -1 : 0;
   }
-  const auto reads = [body = code.substr(0, end)](std::string_view index) { return body.find(index) != absent; };
+  return code.substr(0, end);
+}
+
+/// The names in a module's declarations like ".extern .shared .align 16 .b8 sums[];".
+Strings dynamic_shared_names(std::string_view code) {
+  Strings names;
+  for (size_t at = code.find(".extern .shared"); at != absent; at = code.find(".extern .shared", at + 1)) {
+    const std::string_view declaration = code.substr(at, code.find_first_of("[;", at) - at);
+    names.emplace_back(declaration.substr(declaration.find_last_of(" \t") + 1));
+  }
+  return names;
+}
+
+Indexing indexing_of(std::string_view body) {
+  const auto reads = [body](std::string_view index) { return body.find(index) != absent; };
   if (reads("%tid.z") || reads("%ctaid.z")) return Indexing::unclear;
   // An index flattened over the whole grid needs its width alone, and is right in a launch of any shape.
   const bool flattened = reads("%nctaid.x") && !reads("%nctaid.y");
@@ -114,7 +128,10 @@ std::string Signature::text() const {
 }
 
 Signature signature_of(const Symbol& symbol) {
-  Signature signature{.symbol = symbol.name, .name = symbol.name, .indexing = symbol.indexing};
+  Signature signature{.symbol = symbol.name,
+                      .name = symbol.name,
+                      .indexing = symbol.indexing,
+                      .uses_dynamic_shared = symbol.uses_dynamic_shared};
   Strings spellings;
   const std::string text = demangled(symbol.mangled.empty() ? symbol.name : symbol.mangled).value_or("");
   if (const size_t open = parameter_list_start(text); open != absent) {
@@ -132,6 +149,7 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
   const std::string code = without_comments(ptx);
   constexpr std::string_view keyword = ".entry";
   std::vector<Symbol> symbols;
+  const Strings shared = dynamic_shared_names(code);
   for (size_t at = code.find(keyword), end = 0; at != absent; at = code.find(keyword, end)) {
     end = code.find_first_of("{;", at);
     if (end == absent || code[end] == ';') continue;  // only declared here
@@ -139,7 +157,11 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
         trimmed(std::string_view(code).substr(at + keyword.size(), end - at - keyword.size()));
     Symbol& symbol = symbols.emplace_back(Symbol{std::string(head.substr(0, head.find_first_of("( \t\r\n")))});
     const std::string_view rest = std::string_view(code).substr(end);
-    symbol.indexing = indexing_of(rest.substr(0, rest.find(keyword)));
+    const std::string_view body = body_at(rest.substr(0, rest.find(keyword)));
+    symbol.indexing = indexing_of(body);
+    symbol.uses_dynamic_shared = std::ranges::any_of(shared, [&](const std::string& name) {
+      return body.find(" " + name + ";") != absent || body.find("[" + name) != absent;
+    });
     const size_t open = head.find('(');
     if (open == absent) continue;
     for (const std::string& declaration : split(head.substr(open + 1, head.find(')', open) - open - 1), ',')) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/element_type.hpp"
 #include "core/text.hpp"
-#include "user/number_type.hpp"
 
 namespace gpubench::user {
 
@@ -20,6 +20,7 @@ struct Symbol {
   std::vector<u64> parameter_bytes;
   std::string mangled;  ///< for an extern "C" kernel, what the name would have been, where that is known
   Indexing indexing = Indexing::x_only;  ///< as far as is known: a cubin does not say
+  std::optional<bool> uses_dynamic_shared;
 };
 
 struct Parameter {
@@ -38,6 +39,7 @@ struct Signature {
   std::string name;  ///< "reduce<256>"
   std::vector<Parameter> parameters;
   Indexing indexing = Indexing::x_only;
+  std::optional<bool> uses_dynamic_shared;  ///< unknown in a cubin
 
   /// "reduce"
   [[nodiscard]] std::string name_without_template() const { return name.substr(0, name.find('<')); }

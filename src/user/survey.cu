@@ -16,29 +16,31 @@ constexpr u32 most_survey_blocks = 2048;
 
 /// Calls visit with a null pointer to the scalar's C++ type.
 template <class Visit>
-auto with_type(Scalar scalar, Visit visit) {
+auto with_type(Type scalar, Visit visit) {
   switch (scalar) {
-    case Scalar::i8:
+    case Type::i8:
       return visit(static_cast<std::int8_t*>(nullptr));
-    case Scalar::u8:
+    case Type::u8:
       return visit(static_cast<std::uint8_t*>(nullptr));
-    case Scalar::i16:
+    case Type::boolean:
+      return visit(static_cast<bool*>(nullptr));
+    case Type::i16:
       return visit(static_cast<std::int16_t*>(nullptr));
-    case Scalar::u16:
+    case Type::u16:
       return visit(static_cast<std::uint16_t*>(nullptr));
-    case Scalar::i32:
+    case Type::i32:
       return visit(static_cast<i32*>(nullptr));
-    case Scalar::u32:
+    case Type::u32:
       return visit(static_cast<u32*>(nullptr));
-    case Scalar::i64:
+    case Type::i64:
       return visit(static_cast<i64*>(nullptr));
-    case Scalar::u64:
+    case Type::u64:
       return visit(static_cast<u64*>(nullptr));
-    case Scalar::f16:
+    case Type::f16:
       return visit(static_cast<__half*>(nullptr));
-    case Scalar::bf16:
+    case Type::bf16:
       return visit(static_cast<__nv_bfloat16*>(nullptr));
-    case Scalar::f32:
+    case Type::f32:
       return visit(static_cast<float*>(nullptr));
     default:
       return visit(static_cast<double*>(nullptr));
@@ -68,7 +70,10 @@ struct Expectation {
     if (!random) return static_cast<T>(0.0F);
     if constexpr (std::is_integral_v<T>) {
       const i32 whole = RandomSequence{Values::whole_numbers, key}.at<i32>(i);
-      return static_cast<T>(std::is_same_v<T, std::int8_t> ? 1 + whole % 127 : whole);
+      if constexpr (std::is_same_v<T, bool>)
+        return whole % 2 == 0;
+      else
+        return static_cast<T>(std::is_same_v<T, std::int8_t> ? 1 + whole % 127 : whole);
     } else {
       using Drawn = std::conditional_t<std::is_same_v<T, double>, double, float>;
       return static_cast<T>(RandomSequence{Values::one_to_two, key}.at<Drawn>(i));

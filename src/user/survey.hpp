@@ -4,14 +4,14 @@
 
 #include <optional>
 
-#include "user/number_type.hpp"
+#include "core/element_type.hpp"
 
 namespace gpubench::user {
 
 /// A stretch of scalars on the GPU.
 struct Scalars {
   void* data;
-  Scalar type;
+  Type type;
   u64 count;
 };
 

@@ -16,7 +16,7 @@ namespace gpubench::user {
 namespace {
 
 /// Loose enough for a sum of millions of terms in another order.
-double default_tolerance(Scalar scalar) { return scalar == Scalar::f64 ? 1e-10 : scalar == Scalar::f32 ? 1e-4 : 1e-2; }
+double default_tolerance(Type scalar) { return scalar == Type::f64 ? 1e-10 : scalar == Type::f32 ? 1e-4 : 1e-2; }
 
 struct Array {
   size_t position;  // among the kernel's parameters, from 1
@@ -110,6 +110,12 @@ class UserProblem final : public Problem {
     const Build& build = program_->build_for(asked);
     const Call& call = build.kernels.at(asked.kernel);
     const Extents extents = program_->extents_of({asked, device_});
+    const auto lacks_shared = [&](const Call& c) {
+      return program_->shared.bytes == 0 && c.signature.uses_dynamic_shared.value_or(true);
+    };
+    advice_ = lacks_shared(call) || (build.reference && lacks_shared(*build.reference))
+                  ? formatted("If the kernel needs dynamic shared memory, {}", shared_advice)
+                  : "";
     if (&build != build_ || depends_on_shape(call)) {
       build_ = nullptr;
       expected_.clear();
@@ -161,6 +167,8 @@ class UserProblem final : public Problem {
   }
 
   [[nodiscard]] std::string route() const override { return "device pointers, between guard bands"; }
+
+  [[nodiscard]] std::string advice_on_failure() const override { return advice_; }
 
  private:
   [[nodiscard]] Invocation invocation(const Build& build, const Call& call, const Arrays& arrays,
@@ -232,6 +240,7 @@ class UserProblem final : public Problem {
   Arrays arrays_;
   Arrays expected_;  // as the reference left them
   Invocation invocation_;
+  std::string advice_;
   bool is_own_reference_ = false;  // the very same launch, which could only agree with itself
 };
 
@@ -255,9 +264,11 @@ Work user_work(const Program& program, const Task& task) {
 
 }  // namespace
 
-Kernel make_user_kernel(const std::string& name, const std::shared_ptr<const Program>& program) {
+Kernel make_user_kernel(const std::string& name, const Params& arguments,
+                        const std::shared_ptr<const Program>& program) {
   return {.name = name,
           .variants = {{.name = user_variant, .on_gpu = true, .takes_block = true, .takes_grid = true}},
+          .arguments = arguments,
           .work = [program](const Task& task, const Settings& /*settings*/) { return user_work(*program, task); },
           .prepare = [program](const Task& task, const Settings& settings) -> std::unique_ptr<Problem> {
             return std::make_unique<UserProblem>(program, task, settings.seed);

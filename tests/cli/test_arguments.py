@@ -1,6 +1,7 @@
 """What users type, right and wrong."""
 import pytest
 from conftest import NO_GPU, SANITIZED
+from reports import report, result
 
 
 def plan(gpubench, command):
@@ -43,6 +44,12 @@ def plan(gpubench, command):
         ("sum --variant tunde", "did you mean 'tuned'"),
         ("sum --repeat 2", "a flag of square"),
         ("sum --size", "--size"),
+        ("sum --json", "--json needs a value (FILE)"),
+        ("sum --csv", "- for standard output"),
+        ("sum --max-time 5parsecs", "like 0.5, 500ms"),
+        ("sum --type half", "i32, f32, f64 or all"),
+        ("saxpy.cu", "gpubench run saxpy.cu"),
+        ("sum.json", "gpubench show sum.json"),
         ("sum --json --size 5", "--json needs a value"),
         ("sum --label --quiet", "--label needs a value"),
         ("square --input classic", "no classroom data"),
@@ -112,6 +119,7 @@ def test_defaults(gpubench):
     defaults = {kernel: plan(gpubench, kernel)[0] for kernel in ["square", "square-sum", "add", "sum", "pi"]}
     assert [case["type"] for case in defaults.values()] == ["f64", "f32", "f64", "i32", "f32"]
     assert [case["size"] for case in defaults.values()] == [1 << 26] * 4 + [1_070_596_096]
+    assert all(case["cache"] == "cold" and case["memory"] == "device" for case in defaults.values())
     assert plan(gpubench, "pi --steps 5")[0]["size"] == 5
 
 
@@ -148,3 +156,30 @@ def test_help_and_version_need_no_gpu(gpubench):
     ]:
         assert f"\n  {command} " in overview
         assert f"Examples:\n  gpubench {command}" in gpubench(command, "--help").stdout
+
+
+def test_types_numbers_and_times_as_c_and_python_spell_them(gpubench):
+    cases = plan(gpubench, "sum --variant cub --type float,np.float64,int32_t,double -n 1_000_000,2**20,1<<20")
+    assert [(case["type"], case["size"]) for case in cases] == [
+        (name, size) for name in ("f32", "f64", "i32") for size in (10**6, 2**20)
+    ]
+    words = "sum --variant cpu-scalar -n 1 -i 1<<1 --max-time 500ms --timeout 1min"
+    settings = gpubench.json(*words.split())["settings"]
+    assert (settings["max_time_s"], settings["iterations"]) == (0.5, 2)
+
+
+@pytest.mark.parametrize("sizes, notice", [("67,108,864", True), ("128,256,512", False), ("1,10,100", False)])
+def test_a_list_that_may_be_one_number_gets_a_notice(gpubench, sizes, notice):
+    done = gpubench("sum", "--variant", "cub", "--size", sizes, "--dry-run")
+    assert "3 cases" in done.stdout and ("--size 67108864" in done.stderr) == notice == (done.stderr != "")
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers need terabytes of address space")
+@pytest.mark.parametrize("kibibytes", [40_000, 50_000, 60_000])
+def test_running_out_of_memory_is_never_an_abort(gpubench, kibibytes):
+    words = "sum --variant cpu-scalar -n 1 -i 1000000 --json".split()
+    limit = ("prlimit", f"--as={kibibytes << 10}")
+    assert "out of host memory" in gpubench(*words, "-", prefix=limit, code=3).stderr
+    gpubench.save("big.json", report(result(runs=[{"samples_s": [1] * 4 * 10**6}])))
+    for command in ("show", "compare big.json", "fleet"):
+        assert "out of host memory" in gpubench(*command.split(), "big.json", prefix=limit, code=3).stderr

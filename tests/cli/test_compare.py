@@ -40,8 +40,6 @@ def test_a_real_run_is_the_same_as_itself(gpubench):
         ([1, 1.01, 1.02, 1.03], [1.1, 1.11, 1.12, 1.13], 0, "slower", True),
         ([1, 1.01, 1.02, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "inconclusive", False),
         ([1, 1.01, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "slower", False),
-        (0, 1e-3, 0, "slower", False),
-        (0, 0, None, "same", False),
     ],
 )
 def test_verdicts_and_the_gate(gpubench, before, after, device, verdict, confirmed):

@@ -47,7 +47,6 @@ def test_real_runs_under_one_host_name(gpubench):
         ([0.8, 0.9, 1, 1.1, 1.2], []),  # a wide spread
         ([0.8, 0.9, 1, 1.1, 2], [4]),
         ([4e-6, 4e-6, 4.9e-6], []),  # the timer's noise
-        ([0, 0, 0], []),
     ],
 )
 def test_who_is_slow(gpubench, times, slow):

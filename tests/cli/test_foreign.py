@@ -81,7 +81,7 @@ def test_nvbench_nulls_skips_errors_and_other_timers(gpubench):
     gpubench("compare", NVBENCH / "h100-a.json", "x.json", "--fail-slower", "5", code=1)
 
 
-@pytest.mark.parametrize("value", ["fast", "nan", "-1", "1e999", "1,5"])
+@pytest.mark.parametrize("value", ["fast", "-1", "1e999", "1,5"])
 def test_a_bad_nvbench_time_is_refused(gpubench, value):
     document, states = nvbench()
     states[1]["summaries"] = [summary("nv/cold/time/gpu/mean", value)]
@@ -141,7 +141,7 @@ def test_google_benchmark_errors_and_skips_have_no_time(gpubench):
     ]
 
 
-@pytest.mark.parametrize("fields", [{"time_unit": "min"}, {"real_time": "1"}, {"real_time": -1}, {"real_time": None}])
+@pytest.mark.parametrize("fields", [{"time_unit": "min"}, {"real_time": "1"}, {"real_time": -1}])
 def test_a_bad_google_benchmark_row_is_refused(gpubench, fields):
     error = gpubench("compare", gpubench.save("x.json", google(row(1, **fields))), "x.json", code=2).stderr
     assert f"x.json: benchmarks[0].{next(iter(fields))}" in error

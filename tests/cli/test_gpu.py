@@ -214,3 +214,14 @@ def test_a_signal_ends_the_wait_for_an_endless_kernel(gpubench, unruly):
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=20) == 130
     assert statuses(gpubench.load("out.json")) == ["unchecked"]
+
+
+def test_missing_shared_memory_is_suggested_as_the_cause(gpubench):
+    words = ("run", EXAMPLES / "reduce.cu", "--kernel", "simple", "--args", "in,out:1,n", "--block", "1024")
+    (result,) = gpubench.json(*words, "-n", "1e5", code=3)["results"]
+    assert result["status"] == "failed" and "--shared" in result["reason"]
+
+
+def test_a_wrong_guess_at_the_bytes_is_called_impossible(gpubench):
+    (gpubench.folder / "k.cu").write_text("__global__ void k(float* x, int n) { x[0] = 5; }", encoding="utf-8")
+    assert "impossible rate" in gpubench("run", "k.cu", "--grid", "1").stdout

@@ -238,3 +238,12 @@ def test_fleet_singles_out_the_slow_gpu(gpubench, hosts):
     assert {"node-3 GPU 0"} < set(page.all("figure")[0].texts("text"))
     markers = page.all("figure")[0].all("svg")[-1].classed("marker")
     assert len(markers) == hosts and sum("bad" in marker.attributes["class"] for marker in markers) == 1
+
+
+def test_the_l2_line_counts_an_inout_array_once(gpubench):
+    def line(traffic):
+        rows = [result(size=n, variant="user", bytes=traffic * n, working_set_bytes=4 * n) for n in (2**10, 2**30)]
+        gpubench.save("x.json", report(rows))
+        return re.search(r"x='([0-9.]+)'[^>]*>L2 16 MiB", gpubench("show", "x.json", "--html", "-").stdout)[1]
+
+    assert line(4) == line(8)

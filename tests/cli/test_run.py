@@ -195,3 +195,41 @@ def test_an_unchecked_shape_that_computes_something_else_is_not_the_best(gpubenc
     assert verdict in gpubench("show", "x.json").stdout
     page = gpubench("show", "x.json", "--html", "-").stdout
     assert ("best: 132" in page) == ("saxpy takes 10.00" in page) == verdict.startswith("Best")
+
+
+TWICE = "__global__ void twice(const float* x, float* y, int n) { y[n] = 2 * x[n]; }\n"
+
+
+@pytest.mark.parametrize("name", ["UPPER.CU", "header.cuh", "plain.cpp"])
+def test_any_source_or_header_is_compiled_as_cuda(gpubench, name):
+    (gpubench.folder / name).write_text(("#pragma once\n" if "h" in name else "") + TWICE, encoding="utf-8")
+    assert dry(gpubench, name).stderr.startswith("twice(float const*, float*, int) gets")
+
+
+def test_a_name_needs_its_namespace_only_where_several_fit(gpubench):
+    source = "namespace ops {{ {0} }} namespace a {{ {1} }} namespace b {{ {1} }}"
+    (gpubench.folder / "k.cu").write_text(source.format(TWICE, TWICE.replace("twice", "both")), encoding="utf-8")
+    assert "ops::twice(" in dry(gpubench, "k.cu", "--kernel", "twice", "--reference", "a::both").stderr
+    assert "fits 2 kernels" in dry(gpubench, "k.cu", "--kernel", "both", code=2).stderr
+
+
+def test_bool_arrays_have_one_byte_an_element_and_arguments_one_spelling(gpubench):
+    (gpubench.folder / "k.cu").write_text("__global__ void k(bool* y, float a, int n) {}", encoding="utf-8")
+    assert "bool[n] filled" in dry(gpubench, "k.cu").stderr
+    (case,) = gpubench.json("run", "k.cu", "--args", "OUT:n:bool, 2.0f, 1<<4", "--dry-run", env=NO_GPU)["cases"]
+    assert case["params"] == {"args": "out,2,16"}
+
+
+def test_a_kernel_that_needs_shared_memory_is_told_of_the_flag(gpubench):
+    words = (EXAMPLES / "reduce.cu", "--kernel", "simple")
+    notices = dry(gpubench, *words).stderr
+    assert "simple declares dynamic shared memory, and gets none; give its size with --shared" in notices
+    assert "declares" not in dry(gpubench, *words, "--shared", "4/thread").stderr
+
+
+def test_a_temporary_folder_that_cannot_be_used_is_named(gpubench):
+    words = ("run", EXAMPLES / "add.cu", "--dry-run")
+    error = gpubench(*words, env={"TMPDIR": "missing"}, code=3).stderr
+    assert "'missing': No such file" in error and "TMPDIR" in error
+    error = gpubench(*words, env={"TMPDIR": str(gpubench.folder)}, prefix=("prlimit", "--fsize=0"), code=3).stderr
+    assert f"'{gpubench.folder}': File too large" in error

@@ -29,6 +29,7 @@ std::string feat_of(const Entry& entry, const Rate& rate) {
         formatted("{}{} {}", entry.result->bytes_lower_bound ? "≥" : "", rounded_text(*value), rate.unit()));
   }
   if (entry.figures.peak_fraction) facts.push_back(percent_text(*entry.figures.peak_fraction, 0) + " of peak");
+  if (entry.figures.impossible_rate) facts.emplace_back("which is impossible");
   if (entry.standing == Entry::best) facts.emplace_back("at its best launch");
   if (entry.result->status == Status::unchecked) facts.emplace_back("unchecked");
   for (const Note note : entry.result->notes) facts.push_back(name_of(note));

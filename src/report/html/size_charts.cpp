@@ -53,10 +53,10 @@ std::vector<Rule> size_rules(const Source& source, const Panel& panel, const std
   const Gpu* gpu = source.report.machine.gpu(panel.key.device);
   const Result& largest = *std::ranges::max(panel.entries, {}, [](const Entry& e) { return e.asked().size; }).result;
   if (gpu == nullptr || !gpu->l2_bytes || largest.bytes.value_or(0) == 0) return rules;
-  // L2 holds the arrays, but `bytes` counts traffic, in which square-sum's one array appears twice.
-  const double passes = largest.asked.kernel == "square-sum" ? 2 : 1;
-  const double bytes_each =
-      static_cast<double>(largest.bytes.value_or(0)) / passes / static_cast<double>(largest.asked.size);
+  // Older files have only the traffic, in which square-sum's one array appears twice.
+  const u64 held =
+      largest.working_set_bytes.value_or(largest.bytes.value_or(0) / (largest.asked.kernel == "square-sum" ? 2 : 1));
+  const double bytes_each = static_cast<double>(held) / static_cast<double>(largest.asked.size);
   rules.push_back({static_cast<double>(*gpu->l2_bytes) / bytes_each, "L2 " + bytes_text(*gpu->l2_bytes)});
   return rules;
 }
