@@ -20,6 +20,7 @@ add_project_arguments(
   '-Wno-missing-field-initializers', # designated initialisers leave fields out on purpose
   '-Wno-subobject-linkage', # a unity build makes every .cpp file look like a header
   '-ffp-contract=fast',
+  '-fmacro-prefix-map=@0@/='.format(meson.project_build_root()), # no checkout's path in the objects
   language: 'cpp',
 )
 
@@ -55,7 +56,11 @@ foreach arch : get_option('gpu_archs')
 endforeach
 nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
 
-compile_cuda = [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-MT', '@OUTPUT@', '-c', '@INPUT@', '-o', '@OUTPUT@']
+# Meson puts ccache before g++ by itself. No build option but the architectures and werror reaches nvcc, so
+# through ccache a sanitized build takes its device code from the plain one.
+ccache = find_program('ccache', required: false)
+compile_cuda = ccache.found() ? [ccache, nvcc] : [nvcc]
+compile_cuda += [nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 
 cuda_runtime = declare_dependency(
   compile_args: ['-isystem', cuda_folders[0]],

@@ -28,21 +28,20 @@ pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider', meson.current_source_d
 if not python.found()
   subdir_done()
 endif
-# Two halves run side by side. What needs the GPU or the clock to itself runs after them.
-alone = '(test_gpu.py or test_interruptions.py)'
-pages = '(test_html or test_manual.py or test_run.py)'
-foreach name, selection : {
-  'cli-pages': pages + ' and not ' + alone,
-  'cli-rest': 'not ' + pages + ' and not ' + alone,
-  'cli-alone': alone,
-}
+spread = []
+if run_command(python, '-c', 'import xdist', check: false).returncode() == 0
+  spread = ['--numprocesses=auto', '--maxprocesses=4', '--dist=loadfile']
+endif
+# What needs the GPU or the clock to itself runs after the rest.
+alone = '(gpu.py or test_interruptions.py)'
+foreach name, selection : {'cli': ['-k', 'not ' + alone, spread], 'cli-alone': ['-k', alone]}
   test(
     name,
     python,
-    args: pytest + ['-k', selection, '--junitxml=@0@.xml'.format(name)],
+    args: [pytest, selection, '--junitxml=@0@.xml'.format(name)],
     env: {'GPUBENCH': gpubench.full_path(), 'GPUBENCH_SANITIZE': '@0@'.format(get_option('b_sanitize')), 'PYTHONDONTWRITEBYTECODE': '1'},
     depends: gpubench,
-    timeout: 900,
+    timeout: 1800,
     is_parallel: name != 'cli-alone',
   )
 endforeach
