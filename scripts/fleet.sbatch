@@ -34,17 +34,21 @@ mkdir "$folder/nodes" || {
 }
 scontrol show hostnames "$SLURM_JOB_NODELIST" >"$folder/hosts.txt"
 
-on_each_node() { srun --ntasks-per-node=1 --cpu-bind=none --kill-on-bad-exit=0 --wait=0 --no-kill --label "$@"; }
-
-copy=${TMPDIR:-/tmp}/gpubench-$SLURM_JOB_ID
-trap 'on_each_node --time=1 rm -f "$copy" || true' EXIT
-sbcast --force "$binary" "$copy"
-
+# Each node has job steps of its own: Slurm gives up a whole step, and a whole sbcast, when one of its nodes fails.
 # Files and labels take Slurm's name for the node. That is the name to drain, and need not be the host name.
-# shellcheck disable=SC2016 # each node expands these itself
-on_each_node --time="${NODE_TIME:-10}" bash -c \
-  'exec "$1" suite "${@:3}" --quiet --label "$SLURMD_NODENAME" --json "$2/$SLURMD_NODENAME.json"' \
-  gpubench "$copy" "$folder/nodes" "$@" || echo "the suite failed on some nodes" >&2
+measure() {
+  local node=$1
+  shift
+  local copy=${TMPDIR:-/tmp}/gpubench-$SLURM_JOB_ID-$node
+  local step=(srun --nodes=1 --ntasks=1 --nodelist="$node" --cpu-bind=none)
+  "${step[@]}" --time="${NODE_TIME:-10}" --bcast="$copy" \
+    "$binary" suite "$@" --quiet --label "$node" --json "$folder/nodes/$node.json" || echo "the suite failed"
+  "${step[@]}" --time=1 --overlap rm -f "$copy" || true # a step whose copy failed lingers
+}
+while read -r node; do
+  measure "$node" "$@" </dev/null 2>&1 | sed -u "s/^/$node: /" &
+done <"$folder/hosts.txt"
+wait
 
 fleet() {
   "$binary" fleet "$folder/nodes" --by-label --expect-hosts "$folder/hosts.txt" --expect-gpus "$gpus" \

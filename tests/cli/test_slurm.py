@@ -13,6 +13,7 @@ from conftest import BINARY, NO_GPU, ROOT, SANITIZED, strict_json
 CLUSTER = ROOT / "tests" / "slurm" / "cluster"
 JOB_SCRIPT = ROOT / "scripts" / "fleet.sbatch"
 NODES = ["node1", "node2", "node3"]
+FEW_SAMPLES = ["--variant", "cpu-scalar", "--iterations", "5"]
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the suite is too slow under the sanitizers")
 
@@ -31,7 +32,7 @@ def slurm():
         subprocess.run([CLUSTER, "stop", folder], env=own, check=True, timeout=120)
 
 
-def submit(slurm, folder, binary, *flags):
+def submit(slurm, folder, binary, *flags, before=lambda job: None):
     """The job's exit code and output. The nodes share one machine's cores, so their speeds are not judged."""
     (folder / "local").mkdir()
     env = {
@@ -46,7 +47,9 @@ def submit(slurm, folder, binary, *flags):
     def ask(*command):
         return subprocess.check_output(command, cwd=folder, env=env, text=True, timeout=60).strip()
 
-    job = ask("sbatch", "--parsable", "--nodes=3", "--output=job.log", JOB_SCRIPT, *flags)
+    job = ask("sbatch", "--parsable", "--hold", "--nodes=3", "--output=job.log", JOB_SCRIPT, *flags)
+    before(job)
+    ask("scontrol", "release", job)
     deadline = time.monotonic() + 280
     while ask("squeue", "--noheader"):  # sbatch --wait would sleep for up to half a minute at a time
         assert time.monotonic() < deadline, ask("squeue")
@@ -54,6 +57,21 @@ def submit(slurm, folder, binary, *flags):
     code, signal = re.search(r" ExitCode=(\d+):(\d+)", ask("scontrol", "show", "job", job)).groups()
     assert signal == "0"
     return int(code), (folder / "job.log").read_text()
+
+
+def brief(folder, first=""):
+    """A gpubench whose suite is one small sum."""
+    wrapper = folder / "gpubench"
+    wrapper.write_text(
+        f"""#!/bin/sh
+[ "$1" = suite ] || exec "{BINARY}" "$@"
+{first}
+shift
+exec "{BINARY}" sum --size 1000 "$@"
+"""
+    )
+    wrapper.chmod(0o755)
+    return wrapper
 
 
 def test_the_suite_runs_on_every_node(slurm, tmp_path):
@@ -70,16 +88,18 @@ def test_the_suite_runs_on_every_node(slurm, tmp_path):
 
 
 def test_a_node_that_dies_fails_the_job_and_is_listed_for_draining(slurm, tmp_path):
-    wrapper = tmp_path / "gpubench"
-    wrapper.write_text(
-        f"""#!/bin/sh
-[ "$1" = suite ] || exec "{BINARY}" "$@"
-[ "$SLURMD_NODENAME" = node2 ] && kill -KILL $$
-shift
-exec "{BINARY}" sum --size 1000 "$@"
-"""
-    )
-    wrapper.chmod(0o755)
-    code, log = submit(slurm, tmp_path, wrapper, "--variant", "cpu-scalar", "--iterations", "5")
+    dying = brief(tmp_path, first='[ "$SLURMD_NODENAME" = node2 ] && kill -KILL $$')
+    code, log = submit(slurm, tmp_path, dying, *FEW_SAMPLES)
     assert code == 1 and "node2: missing-host" in log, log
     assert (tmp_path / "the fleet" / "bad-hosts.txt").read_text() == "node2\n"
+
+
+def test_a_node_that_cannot_take_the_binary_is_listed_and_the_others_are_measured(slurm, tmp_path):
+    def block_the_copy(job):
+        (tmp_path / "local" / f"gpubench-{job}-node2").mkdir()
+
+    code, log = submit(slurm, tmp_path, brief(tmp_path), *FEW_SAMPLES, before=block_the_copy)
+    assert code == 1 and "node2: missing-host" in log, log
+    results = tmp_path / "the fleet"
+    assert (results / "bad-hosts.txt").read_text() == "node2\n"
+    assert sorted(path.stem for path in (results / "nodes").iterdir()) == ["node1", "node3"]
