@@ -3,7 +3,7 @@ project(
   'cpp',
   version: '1.0.0',
   license: 'MIT',
-  meson_version: '>= 1.0',
+  meson_version: '>= 0.61', # Ubuntu 22.04's
   default_options: [
     'cpp_std=c++20',
     'buildtype=release',
@@ -25,12 +25,14 @@ add_project_arguments(
 )
 
 # --- CUDA ---
-# nvcc runs as a plain command, not as a Meson language: that way every Meson from 1.0 on tracks the
+# nvcc runs as a plain command, not as a Meson language: that way every Meson tracks the
 # headers of a .cu file, and none of them adds the shared runtime to the link.
-nvcc = find_program(get_option('nvcc'), '/usr/local/cuda/bin/nvcc', required: false)
-if not nvcc.found()
-  error('nvcc was not found. Install the CUDA Toolkit, 12.8 or later, and put its bin folder on the PATH.')
+named_nvcc = get_option('nvcc') == 'nvcc' ? [] : [get_option('nvcc')]
+nvcc_search = run_command('scripts/find-nvcc', named_nvcc, check: false)
+if nvcc_search.returncode() != 0
+  error(nvcc_search.stderr().strip())
 endif
+nvcc = find_program(nvcc_search.stdout().strip())
 toolkit_search = run_command('scripts/cuda-folders', nvcc, check: false)
 if toolkit_search.returncode() != 0
   error(toolkit_search.stderr().strip())
@@ -43,7 +45,7 @@ nvcc_args = [
   '-DNDEBUG',
   '-lineinfo',
   '--threads=0',
-  '-ccbin', cpp.cmd_array()[-1],
+  '-ccbin', find_program(cpp.cmd_array()[-1]).full_path(), # by name, nvcc would prefer one in its own folder
   '-Xcompiler=-fPIC,-Wall,-Wextra,-Wno-missing-field-initializers',
   '-Wno-deprecated-gpu-targets',
   '-I' + meson.project_source_root() / 'src',
@@ -51,10 +53,18 @@ nvcc_args = [
 if get_option('werror')
   nvcc_args += ['--Werror=all-warnings', '-Xcompiler=-Werror']
 endif
-foreach arch : get_option('gpu_archs')
-  nvcc_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(arch)
+gpu_archs = get_option('gpu_archs')
+if gpu_archs == ['all']
+  known = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+  gpu_archs = []
+  foreach arch : ['70', '75', '80', '86', '90', '100', '120']
+    gpu_archs += 'sm_' + arch in known ? [arch] : []
+  endforeach
+endif
+# Each is kept as PTX too. The driver compiles the newest that a card can take where no machine code fits it.
+foreach arch : gpu_archs
+  nvcc_args += '-gencode=arch=compute_@0@,code=[sm_@0@,compute_@0@]'.format(arch)
 endforeach
-nvcc_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(get_option('gpu_archs')[-1])
 
 # Meson puts ccache before g++ by itself. No build option but the architectures and werror reaches nvcc, so
 # through ccache a sanitized build takes its device code from the plain one.
