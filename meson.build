@@ -67,9 +67,10 @@ foreach arch : gpu_archs
 endforeach
 
 # Meson puts ccache before g++ by itself. No build option but the architectures and werror reaches nvcc, so
-# through ccache a sanitized build takes its device code from the plain one.
+# through ccache a sanitized build takes its device code from the plain one. It must go by the headers' text
+# (CCACHE_DEPEND): nvcc's preprocessor shows it one architecture's code, so it would miss a change to the rest.
 ccache = find_program('ccache', required: false)
-compile_cuda = ccache.found() ? [ccache, nvcc] : [nvcc]
+compile_cuda = ccache.found() ? [find_program('env'), 'CCACHE_DEPEND=1', ccache, nvcc] : [nvcc]
 compile_cuda += [nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 
 cuda_runtime = declare_dependency(
