@@ -70,7 +70,7 @@ endforeach
 # through ccache a sanitized build takes its device code from the plain one. It must go by the headers' text
 # (CCACHE_DEPEND): nvcc's preprocessor shows it one architecture's code, so it would miss a change to the rest.
 ccache = find_program('ccache', required: false)
-compile_cuda = ccache.found() ? [find_program('env'), 'CCACHE_DEPEND=1', ccache, nvcc] : [nvcc]
+compile_cuda = ccache.found() ? [find_program('env'), 'CCACHE_DEPEND=1', 'CCACHE_NOHASHDIR=1', ccache, nvcc] : [nvcc]
 compile_cuda += [nvcc_args, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 
 cuda_runtime = declare_dependency(
