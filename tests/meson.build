@@ -5,14 +5,22 @@ endif
 
 # The tests only call the libraries, so they are built for the compiler's speed and not their own.
 test_options = ['optimization=0']
+# They take the shared C++ and OpenMP runtimes, as conda's GoogleTest does. That was built for a newer libstdc++
+# than the compiler's, which the environment supplies when the tests run.
+under_test = [
+  everything.partial_dependency(compile_args: true, includes: true, links: true),
+  declare_dependency(link_args: ['-fopenmp', '-Wl,--allow-shlib-undefined']),
+  cuda_runtime,
+  gtest,
+]
 
-unit_tests = executable('unit-tests', unit_test_sources, dependencies: [everything, gtest], override_options: test_options)
+unit_tests = executable('unit-tests', unit_test_sources, dependencies: under_test, override_options: test_options)
 test('unit', unit_tests, protocol: 'gtest', timeout: 300)
 
 conformance = executable(
   'conformance',
   files('conformance/answers_test.cpp', 'conformance/other_data_test.cpp', 'conformance/planted_faults_test.cpp', 'conformance/stopwatch_test.cpp'),
-  dependencies: [everything, gtest],
+  dependencies: under_test,
   override_options: test_options,
 )
 test('conformance', conformance, protocol: 'gtest', timeout: 1800)
