@@ -63,22 +63,20 @@ def bandwidth(bench: Bench) -> Iterator[Figure]:
 
 def fairness(bench: Bench) -> Iterator[Figure]:
     """tuned against other rivals"""
-    one_pass = bench.rival("square-sum-one-pass --size 2^20,2^28 --variant tuned,cub")
+    one_pass = bench.rival("square-sum --size 2^20,2^28 --variant tuned,cub-one-pass")
     for power in [20, 28]:
-        yield Figure(
-            f"square-sum f32 2^{power}, against CUB bent into one pass", f"{one_pass.gain(size=1 << power):.2f}×"
-        )
-    narrow = bench.rival("pi-narrow-total --variant tuned,cub")
-    yield at_least("pi f32, against CUB with an f32 total", narrow.gain(), 3.5, "4.2×", digits=2)
-    steps = bench.rival("pi-each-step --type all --variant gpu")
+        gain = one_pass.gain("cub-one-pass", size=1 << power)
+        yield Figure(f"square-sum f32 2^{power}, against CUB bent into one pass", f"{gain:.2f}×")
+    narrow = bench.rival("pi-f32 --variant gpu").gain("cub-f32-total")
+    yield at_least("pi f32, against CUB with an f32 total", narrow, 3.5, "4.2×", digits=2)
     for kind in ["f32", "f64"]:
-        divided = steps.seconds(variant="textbook", type=kind)
-        layout = bench.against_cub("pi").seconds(variant="cub", type=kind, size=PI_STEPS) / divided
-        yield Figure(f"pi {kind}: gain from batches, with IEEE division (two processes)", f"{layout:.2f}×")
-        yield Figure(
-            f"pi {kind}: then from the approximate reciprocal", f"{steps.gain('textbook', 'cub', type=kind):.2f}×"
-        )
-        yield Figure(f"pi {kind}: then from sharing it", f"{steps.gain(type=kind):.2f}×")
+        steps = bench.rival(f"pi-{kind} --variant gpu")
+        for cause, over, of in [
+            ("gain from batches, with IEEE division", "cub", "ieee-each-step"),
+            ("then from the approximate reciprocal", "ieee-each-step", "approximate-each-step"),
+            ("then from sharing it", "approximate-each-step", "tuned"),
+        ]:
+            yield Figure(f"pi {kind}: {cause}", f"{steps.gain(over, of):.2f}×")
 
 
 def _loss(sweep: Outcome, default: Result) -> tuple[float, float]:
@@ -125,8 +123,8 @@ def host(bench: Bench) -> Iterator[Figure]:
         )
         rate = copies.one(variant="tuned", memory=memory)["bytes_per_s"]
         yield Figure(f"square f64 2^27 {memory}, both directions together", f"{rate / 1e9:.1f} GB/s")
-    loops = bench.rival("add-openmp --size 2^27 --variant cpu")
+    loops = bench.rival("add --size 2^27 --variant cpu-openmp,cpu-simd")
     yield at_least(
-        "cpu-simd add f64 2^27, against a plain OpenMP loop", loops.gain("cpu-scalar", "cpu-simd"), 1.2, digits=2
+        "cpu-simd add f64 2^27, against a plain OpenMP loop", loops.gain("cpu-openmp", "cpu-simd"), 1.2, digits=2
     )
     yield Figure("cpu-simd add f64 2^27", f"{loops.one(variant='cpu-simd')['bytes_per_s'] / 1e9:.0f} GB/s")

@@ -1,7 +1,7 @@
 #include <thrust/iterator/counting_iterator.h>
 
-#include "kernels/common/cub_calls.cuh"
-#include "kernels/common/grid_sum.cuh"
+#include "kernels/device/cub_calls.cuh"
+#include "kernels/device/grid_sum.cuh"
 #include "kernels/pi/quick_divide.cuh"
 #include "kernels/pi/steps.hpp"
 #include "rivals.hpp"
@@ -28,7 +28,8 @@ struct NarrowStepArea {
 
 /// The steps must be a multiple of 128, as the default is.
 template <class T, bool Approximate>
-__global__ void __launch_bounds__(max_block) divide_each_step(u64 steps, double width, Mailbox mailbox, double* total) {
+__global__ void __launch_bounds__(max_block)
+    divide_each_step(u64 steps, double width, Mailbox mailbox, double* total) {
   constexpr u32 batch = 128;
   constexpr u32 run = 16;  // summed in T
   double sum = 0;
@@ -51,20 +52,21 @@ __global__ void __launch_bounds__(max_block) divide_each_step(u64 steps, double 
 }
 
 Launcher<float> square_sum_in_one_cub_pass(const Shape& shape) {
-  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data, auto count,
-                                        cudaStream_t stream) {
-    return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total,
-                                              count, cuda::std::plus<double>{}, SquareInPlace{data.out}, 0.0, stream);
+  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data,
+                                        auto count, cudaStream_t stream) {
+    return cub::DeviceReduce::TransformReduce(
+        scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total, count,
+        cuda::std::plus<double>{}, SquareInPlace{data.out}, 0.0, stream);
   });
 }
 
 Launcher<float> pi_with_narrow_cub_total(const Shape& shape) {
-  return cub_reduction<float>(
-      shape, [](void* scratch, size_t& bytes, const Operands<float>& data, auto count, cudaStream_t stream) {
-        return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0),
-                                                  data.total, count, cuda::std::plus<float>{},
-                                                  NarrowStepArea{1 / static_cast<float>(count)}, 0.0F, stream);
-      });
+  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data,
+                                        auto count, cudaStream_t stream) {
+    return cub::DeviceReduce::TransformReduce(
+        scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total, count,
+        cuda::std::plus<float>{}, NarrowStepArea{1 / static_cast<float>(count)}, 0.0F, stream);
+  });
 }
 
 template <class T, bool Approximate>

@@ -1,17 +1,20 @@
-// Other ways to do the built-in kernels' work, which the figures in docs/performance.md are set against.
+// Other ways to do the built-in kernels' work, which the figures in docs/performance.md are set
+// against.
 #pragma once
 
-#include "kernels/common/launcher.hpp"
+#include "kernels/launcher.hpp"
 
 namespace gpubench::rivals {
 
 /// square-sum bent into one CUB call, by a store inside TransformReduce's functor.
 Launcher<float> square_sum_in_one_cub_pass(const Shape& shape);
 
-/// CUB's pi with an f32 total: faster than the `cub` variant, which keeps an f64 one like all the others.
+/// CUB's pi with an f32 total: faster than the `cub` variant, which keeps an f64 one like all the
+/// others.
 Launcher<float> pi_with_narrow_cub_total(const Shape& shape);
 
-/// pi with tuned's launch and batches, but a division for every step: IEEE's, or the approximate one.
+/// pi with tuned's launch and batches, but a division for every step: IEEE's, or the approximate
+/// one.
 template <class T, bool Approximate>
 Launcher<T> pi_dividing_each_step(const Shape& shape);
 

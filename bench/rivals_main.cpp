@@ -1,10 +1,10 @@
-// gpubench with rivals in the places of some variants, so that each is checked and timed like ours,
-// beside ours, in one process. Each kernel's summary in --help says which variant is what.
+// gpubench with rivals as further variants, so that each is checked and timed like ours, beside
+// ours, in one process.
 #include <algorithm>
 
-#include "cli/commands.hpp"
+#include "cli/program.hpp"
 #include "gpu/cuda_hardware.hpp"
-#include "kernels/catalog.hpp"
+#include "kernels/builtin.hpp"
 #include "rivals.hpp"
 
 namespace gpubench::rivals {
@@ -16,35 +16,31 @@ Total<double> add_with_plain_openmp(const Operands<double>& data, u64 first, u64
   return 0;
 }
 
-/// A built-in kernel under another name, after a change to its first recipes.
-template <class Change>
-Kernel altered(const std::string& original, const std::string& name, const std::string& summary, Change change) {
+/// A built-in kernel in one type, with more variants.
+template <class T>
+Benchmark with_rivals(const std::string& original, const std::string& name,
+                      const std::vector<VariantSpec<T>>& rivals) {
   const std::vector<Builtin> all = builtins();
   Builtin builtin = *std::ranges::find(all, original, &Builtin::name);
   builtin.name = name;
-  builtin.summary = summary;
-  change(builtin.recipes);
-  return make_kernel(builtin);
-}
-
-template <class T>
-void divide_each_step(AnyRecipe& recipe) {
-  std::get<Recipe<T>>(recipe).textbook = pi_dividing_each_step<T, false>;
-  std::get<Recipe<T>>(recipe).cub = pi_dividing_each_step<T, true>;
+  std::erase_if(builtin.specs, [](const AnyKernelSpec& any) {
+    return !std::holds_alternative<KernelSpec<T>>(any);
+  });
+  std::ranges::copy(rivals, std::back_inserter(std::get<KernelSpec<T>>(builtin.specs[0]).variants));
+  return make_benchmark(builtin);
 }
 
 Catalog rival_catalog() {
-  return {altered("add", "add-openmp", "in f64, cpu-scalar is a plain OpenMP loop",
-                  [](auto& recipes) { std::get<Recipe<double>>(recipes[0]).cpu_scalar = add_with_plain_openmp; }),
-          altered("square-sum", "square-sum-one-pass", "in f32, cub is one TransformReduce that also stores",
-                  [](auto& recipes) { std::get<Recipe<float>>(recipes[0]).cub = square_sum_in_one_cub_pass; }),
-          altered("pi", "pi-narrow-total", "in f32, cub keeps an f32 total",
-                  [](auto& recipes) { std::get<Recipe<float>>(recipes[0]).cub = pi_with_narrow_cub_total; }),
-          altered("pi", "pi-each-step", "textbook is tuned with an IEEE division a step; cub, with an approximate one",
-                  [](auto& recipes) {
-                    divide_each_step<float>(recipes[0]);
-                    divide_each_step<double>(recipes[1]);
-                  })};
+  return {with_rivals<double>("add", "add", {{"cpu-openmp", add_with_plain_openmp}}),
+          with_rivals<float>("square-sum", "square-sum",
+                             {{"cub-one-pass", square_sum_in_one_cub_pass}}),
+          with_rivals<float>("pi", "pi-f32",
+                             {{"cub-f32-total", pi_with_narrow_cub_total},
+                              {"ieee-each-step", pi_dividing_each_step<float, false>},
+                              {"approximate-each-step", pi_dividing_each_step<float, true>}}),
+          with_rivals<double>("pi", "pi-f64",
+                              {{"ieee-each-step", pi_dividing_each_step<double, false>},
+                               {"approximate-each-step", pi_dividing_each_step<double, true>}})};
 }
 
 }  // namespace
@@ -53,6 +49,5 @@ Catalog rival_catalog() {
 int main(int argc, char** argv) {
   using namespace gpubench;
   gpu::CudaHardware hardware;
-  cli::Environment environment{rivals::rival_catalog(), hardware, nullptr};
-  return cli::run({argv + 1, argv + argc}, environment);
+  return cli::run({argv + 1, argv + argc}, {rivals::rival_catalog(), hardware});
 }

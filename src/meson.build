@@ -1,20 +1,18 @@
 cuda_sources = [] # these two, as paths from here
 cub_sources = []
 unit_test_sources = []
-subdir('core')
-subdir('host')
-subdir('report')
-subdir('cli')
-subdir('gpu')
-subdir('kernels')
-subdir('user')
+portable_sources = []
+device_sources = []
+foreach folder : ['base', 'model', 'analysis', 'measure', 'host', 'formats', 'render', 'cli', 'gpu', 'arrays', 'kernels', 'user']
+  subdir(folder)
+endforeach
 
 source_root = include_directories('.')
 
 # Everything that needs no CUDA header. None of it is timed, so it is optimised lightly and builds sooner.
 portable_library = static_library(
   'portable',
-  core_sources + host_sources + report_sources + cli_sources,
+  portable_sources,
   cpp_args: '-fopenmp',
   override_options: ['optimization=' + (get_option('optimization') == '3' ? '1' : get_option('optimization'))],
   link_with: formatted_library,
@@ -37,7 +35,7 @@ endforeach
 device_library = static_library(
   'device',
   cuda_objects,
-  gpu_sources + kernel_sources + user_sources,
+  device_sources,
   versions_source,
   cpp_args: '-fopenmp',
   # The CPU variants and the checks are too slow to test unoptimised.

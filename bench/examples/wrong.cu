@@ -1,6 +1,7 @@
 // Kernels with the usual mistakes, each of which gpubench catches:
 //
-//   gpubench run bench/examples/wrong.cu --kernel drops_last,overruns,idle --reference right --size 1000
+//   gpubench run bench/examples/wrong.cu --kernel drops_last,overruns,idle --reference right --size
+//   1000
 __device__ size_t index_of_thread() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 __global__ void right(const float* x, float* y, size_t n) {

@@ -3,24 +3,28 @@
 
 #include <algorithm>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
-#include "core/names.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/names.hpp"
 
 namespace gpubench::cli {
 
-/// Throws an InputError, with the nearest name and all of them, unless the text is one of the names.
-inline std::string parse_choice(std::string_view flag, std::string_view text, const Strings& names) {
+/// Throws an InputError, with the nearest name and all of them, unless the text is one of the
+/// names.
+inline std::string parse_choice(std::string_view flag, std::string_view text,
+                                const Strings& names) {
   std::string name = lower_case(trimmed(text));
   if (std::ranges::count(names, name) > 0) return name;
-  throw InputError(formatted("{} '{}': expected {}{}", flag, text, listed(names, "or"), suggestion(name, names)));
+  throw InputError(formatted("{} '{}': expected {}{}", flag, text, listed(names, "or"),
+                             suggestion(name, names)));
 }
 
 /// Names that stand for several, such as `all`.
 using Groups = std::vector<std::pair<std::string, Strings>>;
 
 /// A list of names and groups: the names, in order and without repeats.
-inline Strings parse_choices(std::string_view flag, std::string_view text, const Strings& names, const Groups& groups) {
+inline Strings parse_choices(std::string_view flag, std::string_view text, const Strings& names,
+                             const Groups& groups) {
   Strings accepted = names;
   for (const auto& group : groups) accepted.push_back(group.first);
   Strings chosen;
@@ -36,7 +40,8 @@ inline Strings parse_choices(std::string_view flag, std::string_view text, const
 
 /// A list of an enum's names, or `all`.
 template <class Enum>
-std::vector<Enum> parse_enums(std::string_view flag, std::string_view text, const Strings& names = names_of<Enum>()) {
+std::vector<Enum> parse_enums(std::string_view flag, std::string_view text,
+                              const Strings& names = names_of<Enum>()) {
   std::vector<Enum> values;
   for (const std::string& name : parse_choices(flag, text, names, {{"all", names}}))
     values.push_back(named<Enum>(name).value_or(Enum{}));

@@ -1,62 +1,45 @@
-// The command line as data. Parsing, --help, the man page and the completions all read it.
+// One subcommand. Each flag is defined once, as a CLI11 option that writes to a typed field. Help,
+// the man page and the completions are made by walking those options.
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
-#include <string>
 
-#include "core/hardware.hpp"
-#include "core/user_source.hpp"
+#include "base/text.hpp"
+
+// Only command.cpp pays for compiling CLI11.
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
 
 namespace gpubench::cli {
 
-/// What main() hands to the commands.
-struct Environment {
-  Catalog catalog;
-  Hardware& hardware;
-  LoadUserSource load_user_source;
-};
-
-/// One command's words, sorted by flag but not yet interpreted.
-struct Arguments {
-  Strings words;  ///< as typed, from the command's name on
-  Strings operands;
-  std::map<std::string, Strings> flags;  ///< by long name: the value of each use
-
-  [[nodiscard]] const std::string& command() const { return words.front(); }
-  [[nodiscard]] bool has(const std::string& flag) const { return flags.contains(flag); }
-  [[nodiscard]] Strings all(const std::string& flag) const { return has(flag) ? flags.at(flag) : Strings{}; }
-
-  /// Of a flag that takes one value, the last use counts.
-  [[nodiscard]] std::optional<std::string> last(const std::string& flag) const {
-    return has(flag) ? std::optional(flags.at(flag).back()) : std::nullopt;
-  }
-
-  /// Of a flag that takes a list, the uses add up.
-  [[nodiscard]] std::optional<std::string> list(const std::string& flag) const {
-    return has(flag) ? std::optional(join(flags.at(flag), ",")) : std::nullopt;
-  }
-};
-
+/// A flag as help describes it.
 struct Flag {
-  std::string name;   ///< "--size"
+  Strings spellings;  ///< "-n", "--size": its name comes last
   std::string value;  ///< "LIST", "FILE", "DIR" and so on; empty for a switch
-  std::string help;   ///< empty for a flag that only gpubench itself passes
-  Strings aliases;    ///< "-n"
-  Strings choices;    ///< for completions
+  std::string help;
+  std::string section;
+  Strings choices;  ///< for completions
 
+  [[nodiscard]] const std::string& name() const { return spellings.back(); }
   [[nodiscard]] bool takes_path() const { return value == "FILE" || value == "DIR"; }
-
-  [[nodiscard]] Strings spellings() const {
-    Strings names = aliases;
-    names.push_back(name);
-    return names;
+  /// "-n, --size LIST"
+  [[nodiscard]] std::string text() const {
+    return join(spellings, ", ") + (value.empty() ? "" : " " + value);
   }
 };
 
-struct FlagGroup {
-  std::string title;
-  std::vector<Flag> flags;
+/// The words of a command that are not flags.
+struct OperandRules {
+  std::string usage;  ///< "A B [C...]"
+  size_t least = 0;
+  size_t most = 0;
+  Strings choices;  ///< none means paths
 };
 
 struct Example {
@@ -64,28 +47,79 @@ struct Example {
   std::string purpose;
 };
 
-struct Command {
-  std::string name;
-  std::string summary;
-  std::string operands;  ///< as the usage line shows them
-  size_t least_operands = 0;
-  size_t most_operands = 0;
-  Strings operand_choices;  ///< none means paths
-  std::vector<FlagGroup> groups;
+class Command {
+ public:
+  /// Turns a flag's text into its typed field, or throws an InputError. `flag` is its name.
+  using Store = std::function<void(const std::string& flag, const std::string& text)>;
+
+  Command(CLI::App& program, const std::string& name, const std::string& summary);
+
+  /// The struct that this command's flags write to. It lives as long as the command.
+  template <class Options>
+  Options& make_options() {
+    return *static_cast<Options*>((options_ = std::make_shared<Options>()).get());
+  }
+
+  /// The heading of the flags that follow. With none, they are for gpubench's own use.
+  void section(const std::string& title);
+  /// `names` is like "-n,--size".
+  void toggle(const std::string& names, const std::string& help, bool& field);
+  /// The uses of a LIST add up. Of any other value, the last use counts.
+  CLI::Option* option(const std::string& names, const std::string& value, const std::string& help,
+                      const Store& store, const Strings& choices = {});
+  void option(const std::string& names, const std::string& value, const std::string& help,
+              std::optional<std::string>& field);
+  /// Each use is stored by itself.
+  void repeatable(const std::string& names, const std::string& value, const std::string& help,
+                  const Store& store);
+  static void exclude(CLI::Option* one, CLI::Option* other);
+
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] std::string summary() const;
+  /// "gpubench compare A B [C...] [FLAGS]"
+  [[nodiscard]] std::string usage() const;
+  [[nodiscard]] std::vector<Flag> flags() const;
+  [[nodiscard]] bool has_flag(const std::string& spelling) const;
+
+  OperandRules takes;
   std::vector<Example> examples;
-  int (*run)(const Arguments&, Environment&) = nullptr;
+  std::function<int()> run;  ///< returns the exit code
 
-  [[nodiscard]] std::vector<Flag> flags() const {
-    std::vector<Flag> all;
-    for (const FlagGroup& group : groups) all.insert(all.end(), group.flags.begin(), group.flags.end());
-    return all;
-  }
+  // Once it is parsed:
+  Strings words;  ///< as typed, from its name on
+  Strings operands;
+  bool wants_help = false;
 
-  [[nodiscard]] std::vector<Flag> public_flags() const {
-    std::vector<Flag> shown = flags();
-    std::erase_if(shown, [](const Flag& flag) { return flag.help.empty(); });
-    return shown;
-  }
+ private:
+  friend class CommandLine;
+  CLI::Option* add(const std::string& names, const std::string& value, const std::string& help,
+                   const Store& store);
+
+  CLI::App* app_;
+  std::map<const CLI::Option*, Strings> choices_;
+  std::shared_ptr<void> options_;
+};
+
+using Commands = std::deque<Command>;
+
+class CommandLine {
+ public:
+  CommandLine();
+
+  /// `define` gives the new command its flags and its run().
+  void add(const std::string& name, const std::string& summary,
+           const std::function<void(Command&)>& define);
+
+  /// Both throw an InputError that says what to type.
+  Command& find(const std::string& name);
+  Command& parse(Strings words);
+
+  Commands commands;
+
+ private:
+  [[noreturn]] void refuse_flag(const std::string& name, const Command& command) const;
+
+  std::shared_ptr<CLI::App> app_;
 };
 
 }  // namespace gpubench::cli

@@ -5,26 +5,30 @@
 #include <cstdio>
 #include <sstream>
 
+#include "base/printable.hpp"
 #include "host/files.hpp"
-#include "report/document.hpp"
-#include "report/printable.hpp"
+#include "render/document.hpp"
 
 namespace gpubench::cli {
 
 void print(std::string_view text) { host::Destination("", "-").write(text); }
 
-void print_to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void print_to_standard_error(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
 
 void print_notice(std::string_view message) {
   std::istringstream lines{std::string(message)};
-  for (std::string line; std::getline(lines, line);) print_to_standard_error(printable(line) + "\n");
+  for (std::string line; std::getline(lines, line);)
+    print_to_standard_error(printable(line) + "\n");
 }
 
 void print_error(std::string_view message) { print_notice("gpubench: " + std::string(message)); }
 
 void report_out_of_memory() {
   print_to_standard_error(
-      "gpubench: out of host memory. Free some, raise ulimit -v, or take fewer cases, samples or files at a time\n");
+      "gpubench: out of host memory. Free some, raise ulimit -v, or take fewer cases, samples or "
+      "files at a time\n");
 }
 
 std::optional<size_t> terminal_width(int descriptor) {

@@ -1,3 +1,4 @@
+// gpubench's descriptions of itself, all made from the commands' own definitions.
 #pragma once
 
 #include "cli/command.hpp"
@@ -6,15 +7,14 @@ namespace gpubench::cli {
 
 constexpr const char* program_summary = "checked GPU and CPU benchmarks for CUDA kernels";
 
-std::string program_help(const std::vector<Command>& commands);
-std::string command_help(const Command& command);
-
-/// "gpubench compare A B [C...] [FLAGS]"
-std::string usage_text(const Command& command);
-/// "-n, --size LIST"
-std::string flag_text(const Flag& flag);
-
 /// Each exit code and its meaning.
 std::vector<std::pair<std::string, std::string>> exit_codes();
+
+std::string program_help(const Commands& commands);
+std::string command_help(const Command& command);
+
+std::string man_page(const Commands& commands, const std::string& version);
+/// docs/commands.md
+std::string markdown_reference(const Commands& commands);
 
 }  // namespace gpubench::cli

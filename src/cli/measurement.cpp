@@ -2,25 +2,27 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
 #include "cli/console.hpp"
-#include "cli/dry_run.hpp"
-#include "cli/measure_flags.hpp"
+#include "cli/measurement.hpp"
 #include "cli/monitor.hpp"
 #include "cli/outputs.hpp"
-#include "cli/resume.hpp"
 #include "cli/saved.hpp"
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
-#include "core/limits.hpp"
-#include "core/numbers.hpp"
+#include "formats/write_json.hpp"
 #include "host/facts.hpp"
 #include "host/process.hpp"
 #include "host/signals.hpp"
-#include "report/results_page.hpp"
-#include "report/write_json.hpp"
+#include "render/results_page.hpp"
 
 namespace gpubench::cli {
 namespace {
+
+struct Invocation {
+  const Command& command;
+  const MeasureOptions& options;
+  Hardware& hardware;
+};
 
 /// One process's part in a measurement. With --runs, each is a resume of the one before it.
 struct Turn {
@@ -34,17 +36,19 @@ struct Outcome {
 };
 
 int exit_code_of(const Report& report) {
-  const auto any = [&](Status status) { return std::ranges::count(report.results, status, &Result::status) > 0; };
+  const auto any = [&](Status status) {
+    return std::ranges::count(report.results, status, &Result::status) > 0;
+  };
   if (any(Status::failed)) return exit_code::failure;
   if (any(Status::wrong)) return exit_code::bad_result;
   if (std::ranges::any_of(report.results, &Result::timed)) return exit_code::fine;
-  print_error("no case could run" + (report.results.empty() ? "" : ": " + report.results[0].reason.value_or("")));
+  print_error("no case could run" +
+              (report.results.empty() ? "" : ": " + report.results[0].reason.value_or("")));
   return exit_code::failure;
 }
 
-/// Why one of the GPUs that were asked for cannot be used, if any cannot.
+/// Why one of the plan's GPUs cannot be used, if any cannot.
 std::optional<std::string> missing_gpu(const Measurement& measurement, Hardware& hardware) {
-  if (!measurement.demands_gpu) return std::nullopt;
   std::set<u32> devices;
   for (const Task& task : measurement.plan) {
     if (task.device) devices.insert(*task.device);
@@ -57,36 +61,35 @@ std::optional<std::string> missing_gpu(const Measurement& measurement, Hardware&
   return std::nullopt;
 }
 
-/// The command as the user typed it, without what --runs put after its name.
-Strings typed_command(const Arguments& arguments) {
-  Strings words = arguments.words;
-  if (arguments.has("--run-number") && words.size() >= 5) words.erase(words.begin() + 1, words.begin() + 5);
-  return words;
-}
-
-Report starting_report(const Arguments& arguments, const Measurement& measurement, Hardware& hardware, Turn turn) {
-  Report report{.label = arguments.last("--label").value_or(host::host_name()),
+Report starting_report(const Invocation& invocation, const Plan& plan, Turn turn) {
+  const auto& [command, options, hardware] = invocation;
+  Report report{.label = options.label.value_or(host::host_name()),
                 .started = host::timestamp(),
-                .command = typed_command(arguments),
+                .command = command.words,
                 .tool = hardware.tool(),
                 .machine = hardware.machine(),
-                .settings = measurement.settings};
-  if (turn.journal == nullptr || (turn.run == 1 && !arguments.has("--resume"))) return report;
-  Report earlier = resumed(turn.journal->path(), report, measurement.plan);
-  if (arguments.has("--label")) earlier.label = report.label;
+                .settings = options.settings};
+  // As the user typed it, without what --runs put after its name.
+  if (options.run_number && command.words.size() >= 5)
+    report.command.erase(report.command.begin() + 1, report.command.begin() + 5);
+  if (turn.journal == nullptr || (turn.run == 1 && !options.resume)) return report;
+  Report earlier = resumed(turn.journal->path(), report, plan);
+  if (options.label) earlier.label = report.label;
   return earlier;
 }
 
-Outcome measure_here(const Arguments& arguments, const Measurement& measurement, Hardware& hardware, Turn turn) {
-  sample_allowance(measurement.plan, measurement.settings);  // refuses too many samples before anything starts
-  Outcome outcome{starting_report(arguments, measurement, hardware, turn), exit_code::failure};
-  const auto missing = missing_gpu(measurement, hardware);
+Outcome measure_here(const Invocation& invocation, const Measurement& measurement, Turn turn) {
+  const auto& [command, options, hardware] = invocation;
+  sample_allowance(measurement.plan,
+                   options.settings);  // refuses too many samples before anything starts
+  Outcome outcome{starting_report(invocation, measurement.plan, turn), exit_code::failure};
+  const auto missing = options.demands_gpu ? missing_gpu(measurement, hardware) : std::nullopt;
   if (turn.run == 1) {
-    if (!arguments.has("--quiet")) std::ranges::for_each(measurement.notices, print_notice);
+    if (!options.outputs.quiet) std::ranges::for_each(options.notices, print_notice);
     if (missing) print_error("a GPU was asked for, but " + *missing);
   }
   try {
-    Monitor monitor(outcome.report, turn.journal, turn.run, arguments);
+    Monitor monitor(outcome.report, turn.journal, turn.run, options);
     measure(measurement.plan, turn.run, measurement.catalog, hardware, outcome.report, monitor);
   } catch (const Interrupted& interruption) {
     outcome.code = exit_code::signal_base + interruption.signal;
@@ -94,12 +97,15 @@ Outcome measure_here(const Arguments& arguments, const Measurement& measurement,
   } catch (const std::bad_alloc&) {
     report_out_of_memory();
     return outcome;
-  } catch (const std::exception& error) {  // whatever it was, the finished cases are still worth saving
+  } catch (
+      const std::exception& error) {  // whatever it was, the finished cases are still worth saving
     print_error(formatted("stopped: {}", error.what()));
     return outcome;
   }
-  const bool runs_remain = turn.run < measurement.settings.runs && outcome.report.has_findings();
-  outcome.code = runs_remain ? exit_code::fine : missing ? exit_code::failure : exit_code_of(outcome.report);
+  const bool runs_remain = turn.run < options.settings.runs && outcome.report.has_findings();
+  outcome.code = runs_remain ? exit_code::fine
+                 : missing   ? exit_code::failure
+                             : exit_code_of(outcome.report);
   return outcome;
 }
 
@@ -111,30 +117,30 @@ int deliver(const Outcome& outcome, Outputs outputs) {
     print_error("nothing was measured, so the output files that were there are left as they were");
   }
   outputs.write(report_renderers({&outcome.report, 1}));
-  return host::pending_signal() != 0 ? exit_code::signal_base + host::pending_signal() : outcome.code;
+  return host::pending_signal() != 0 ? exit_code::signal_base + host::pending_signal()
+                                     : outcome.code;
 }
 
-int measure_as_child(const Arguments& arguments, const Measurement& measurement, Hardware& hardware) {
-  const host::Destination journal("--journal", arguments.last("--journal").value_or(""));
-  const Turn turn{parse_count("--run-number", arguments.last("--run-number").value_or(""), {1, limits::runs}),
-                  &journal};
-  const Outcome outcome = measure_here(arguments, measurement, hardware, turn);
+int measure_as_child(const Invocation& invocation, const Measurement& measurement, u64 run) {
+  const host::Destination journal("--journal", invocation.options.journal.value_or(""));
+  const Outcome outcome = measure_here(invocation, measurement, {run, &journal});
   if (outcome.report.has_findings() || !std::filesystem::exists(journal.path()))
     journal.write(reports_json({&outcome.report, 1}));
   return outcome.code;
 }
 
 /// This process stays off the GPU, where its context would count as another process's.
-int measure_in_children(const Arguments& arguments, u64 runs, const Outputs& outputs) {
+int measure_in_children(const Strings& words, u64 runs, const Outputs& outputs) {
   std::optional<host::TemporaryFolder> folder;
-  const std::string journal =
-      outputs.journal() != nullptr ? outputs.journal()->path() : folder.emplace().path_of("runs.json");
+  const std::string journal = outputs.journal() != nullptr ? outputs.journal()->path()
+                                                           : folder.emplace().path_of("runs.json");
   std::error_code missing;
   const auto written_before = std::filesystem::last_write_time(journal, missing);
   int code = exit_code::fine;
   for (u64 run = 1; run <= runs && code == exit_code::fine && host::pending_signal() == 0; ++run) {
-    Strings command{"/proc/self/exe", arguments.command(), "--run-number", std::to_string(run), "--journal", journal};
-    command.insert(command.end(), arguments.words.begin() + 1, arguments.words.end());
+    Strings command{"/proc/self/exe",    words[0],    "--run-number",
+                    std::to_string(run), "--journal", journal};
+    command.insert(command.end(), words.begin() + 1, words.end());
     code = host::run_program(command).value_or(exit_code::failure);
   }
   if (code > exit_code::signal_base && host::pending_signal() == 0) {
@@ -147,31 +153,38 @@ int measure_in_children(const Arguments& arguments, u64 runs, const Outputs& out
 
 }  // namespace
 
-int run_measurement(const Arguments& arguments, Hardware& hardware, const PlanMeasurement& plan) {
-  const Settings settings = parse_settings(arguments);
-  if (const auto text = arguments.last("--timeout")) hardware.set_timeout(parse_seconds("--timeout", *text, 0.001));
-  if (arguments.has("--run-number")) {
-    // The terminal and the parent may both pass on one Ctrl-C. A second one ends the parent, and so this.
+int run_measurement(const Command& command, MeasureOptions& options, Hardware& hardware,
+                    const std::function<Measurement()>& plan) {
+  const Invocation invocation{command, options, hardware};
+  const Settings& settings = options.settings;
+  if (settings.profile && (settings.iterations || settings.warmup || settings.energy))
+    throw InputError(
+        "--profile launches each case once; leave out --iterations, --warmup and --energy");
+  if (options.timeout_s) hardware.set_timeout(*options.timeout_s);
+  // With no GPU at all, the first one's rows say why.
+  for (u64 index = 1, count = options.all_devices ? hardware.machine().gpus.size() : 0;
+       index < count; ++index)
+    options.axes.devices.push_back(index);
+  if (options.run_number) {
+    // The terminal and the parent may both pass on one Ctrl-C. A second one ends the parent, and so
+    // this.
     host::end_with_parent();
     host::catch_signals(host::SecondSignal::is_ignored);
-    return measure_as_child(arguments, plan(settings), hardware);
+    return measure_as_child(invocation, plan(), *options.run_number);
   }
 
-  Outputs outputs(arguments);
-  outputs.protect(arguments.operands);
+  Outputs outputs(options.outputs);
+  outputs.protect(command.operands);
   outputs.protect_results([](const std::string& /*path*/) { return true; });
-  if (arguments.has("--resume") && outputs.journal() == nullptr) {
+  if (options.resume && outputs.journal() == nullptr)
     throw InputError("--resume needs --json FILE, the file to go on with");
-  }
-  const auto planned = [&] {
-    Measurement measurement = plan(settings);
-    outputs.protect(measurement.inputs);
-    return measurement;
-  };
-  if (arguments.has("--dry-run")) return dry_run(planned(), outputs);
-  host::catch_signals(host::SecondSignal::ends_process);
-  if (settings.runs > 1) return measure_in_children(arguments, settings.runs, outputs);
-  return deliver(measure_here(arguments, planned(), hardware, {.journal = outputs.journal()}), outputs);
+  if (!options.dry_run) host::catch_signals(host::SecondSignal::ends_process);
+  if (!options.dry_run && settings.runs > 1)
+    return measure_in_children(command.words, settings.runs, outputs);
+  const Measurement measurement = plan();
+  outputs.protect(measurement.inputs);
+  if (options.dry_run) return dry_run(measurement, options, outputs);
+  return deliver(measure_here(invocation, measurement, {.journal = outputs.journal()}), outputs);
 }
 
 }  // namespace gpubench::cli

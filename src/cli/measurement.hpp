@@ -1,25 +1,64 @@
+// What the measuring commands share: their flags, and everything from a plan to the exit code.
 #pragma once
 
-#include <functional>
-
-#include "cli/command.hpp"
+#include "cli/outputs.hpp"
+#include "measure/hardware.hpp"
+#include "measure/plan.hpp"
 
 namespace gpubench::cli {
+
+struct MeasureOptions {
+  Settings settings;
+  Axes axes;
+  std::optional<std::string> variants;
+  bool all_devices = false;
+  bool demands_gpu =
+      false;  ///< --device or --variant asks for one, so that having none is a failure
+  std::optional<double> timeout_s;
+  bool dry_run = false;
+  OutputOptions outputs;
+  bool resume = false;
+  std::optional<std::string> label;
+  bool verbose = false;
+  Strings notices;
+  // What --runs tells each of its processes:
+  std::optional<u64> run_number;
+  std::optional<std::string> journal;
+};
+
+constexpr const char* axes_title =
+    "Axes (a value, a list 128,256 or a range 32:1024:32, 2^10:2^28:x4)";
+
+/// An axis of whole numbers from 1 to `most`.
+Command::Store counts_into(std::vector<u64>& axis, u64 most, MeasureOptions& options);
+
+void add_size_flag(Command& command, MeasureOptions& options, const Benchmark& benchmark);
+void add_variant_flag(Command& command, MeasureOptions& options,
+                      const std::vector<Variant>& variants);
+/// --block, --grid, --blocks-per-sm and --cache.
+void add_launch_flags(Command& command, MeasureOptions& options);
+void add_device_flag(Command& command, MeasureOptions& options);
+void add_seed_flag(Command& command, MeasureOptions& options);
+/// The sections on sampling and on output.
+void add_measuring_flags(Command& command, MeasureOptions& options,
+                         const std::string& default_max_time = "1");
+
+/// Turns --variant into that axis, once the variants are known.
+void choose_variants(MeasureOptions& options, const std::vector<Variant>& variants);
 
 /// What a measuring command wants measured.
 struct Measurement {
   Catalog catalog;
   Plan plan;
-  Settings settings;
-  bool demands_gpu = false;
-  Strings notices;
   Strings inputs;  ///< files that it has read, besides its operands
 };
 
-/// Completes the settings from the flags and plans the cases. It may compile code and use the GPU.
-using PlanMeasurement = std::function<Measurement(Settings)>;
+/// The rest of every measuring command: --dry-run, --runs, --resume, signals, outputs and the exit
+/// code. `plan` may complete the options, compile code and use the GPU.
+int run_measurement(const Command& command, MeasureOptions& options, Hardware& hardware,
+                    const std::function<Measurement()>& plan);
 
-/// The rest of every measuring command: --dry-run, --runs, --resume, signals, outputs and the exit code.
-int run_measurement(const Arguments& arguments, Hardware& hardware, const PlanMeasurement& plan);
+/// Lists the cases and the memory that each needs. It replaces no file.
+int dry_run(const Measurement& measurement, const MeasureOptions& options, Outputs& outputs);
 
 }  // namespace gpubench::cli

@@ -4,22 +4,24 @@
 
 #include <algorithm>
 
+#include "base/formatted.hpp"
+#include "base/printable.hpp"
 #include "cli/console.hpp"
-#include "core/formatted.hpp"
+#include "formats/write_json.hpp"
 #include "host/facts.hpp"
 #include "host/signals.hpp"
-#include "report/printable.hpp"
-#include "report/results_page.hpp"
-#include "report/write_json.hpp"
+#include "render/results_page.hpp"
 
 namespace gpubench::cli {
 
-Monitor::Monitor(const Report& report, const host::Destination* journal, u64 run, const Arguments& arguments)
+Monitor::Monitor(const Report& report, const host::Destination* journal, u64 run,
+                 const MeasureOptions& options)
     : report_(report),
       journal_(journal),
       run_(run),
-      verbose_(arguments.has("--verbose")),
-      progress_width_(arguments.has("--quiet") || verbose_ ? std::nullopt : terminal_width(STDERR_FILENO)),
+      verbose_(options.verbose),
+      progress_width_(options.outputs.quiet || verbose_ ? std::nullopt
+                                                        : terminal_width(STDERR_FILENO)),
       start_s_(host::now_s()) {}
 
 void Monitor::starting(const Task& task, size_t done, size_t total) {
@@ -42,8 +44,8 @@ void Monitor::selected(const Task& task, const Launch& launch, const std::string
   const Gpu* gpu = report_.machine.gpu(task.device);
   const std::string used = launch_text(launch);
   print_notice(formatted("{}: {}; {}; launch {}", describe(task.asked),
-                         gpu != nullptr ? formatted("GPU {} ({})", gpu->index, gpu->name) : "CPU", route,
-                         used.empty() ? "chosen by the library" : used));
+                         gpu != nullptr ? formatted("GPU {} ({})", gpu->index, gpu->name) : "CPU",
+                         route, used.empty() ? "chosen by the library" : used));
 }
 
 void Monitor::report_changed() {

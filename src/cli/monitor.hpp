@@ -1,10 +1,11 @@
+// What goes on beside a measurement: progress, saving and signals.
 #pragma once
 
 #include <optional>
 
-#include "cli/command.hpp"
-#include "core/runner.hpp"
+#include "cli/measurement.hpp"
 #include "host/files.hpp"
+#include "measure/runner.hpp"
 
 namespace gpubench::cli {
 
@@ -12,7 +13,8 @@ namespace gpubench::cli {
 class Monitor final : public Observer {
  public:
   /// The journal may be null.
-  Monitor(const Report& report, const host::Destination* journal, u64 run, const Arguments& arguments);
+  Monitor(const Report& report, const host::Destination* journal, u64 run,
+          const MeasureOptions& options);
   ~Monitor() override { show_progress(""); }
   Monitor(const Monitor&) = delete;
   Monitor& operator=(const Monitor&) = delete;

@@ -7,33 +7,31 @@
 #include "cli/choices.hpp"
 #include "cli/console.hpp"
 #include "cli/saved.hpp"
+#include "formats/write_json.hpp"
 #include "host/facts.hpp"
-#include "report/html/results_html.hpp"
-#include "report/results_page.hpp"
-#include "report/write_json.hpp"
+#include "render/html/pages.hpp"
+#include "render/results_page.hpp"
 
 namespace gpubench::cli {
 namespace {
 
 constexpr size_t widest_page = 120;
 
-Strings color_choices() { return {"auto", "always", "never"}; }
-
 std::string with_host_name(std::string path) {
   const std::string placeholder = "{host}";
   const std::string name = host::host_name();
-  for (size_t at = path.find(placeholder); at != std::string::npos; at = path.find(placeholder, at + name.size())) {
+  for (size_t at = path.find(placeholder); at != std::string::npos;
+       at = path.find(placeholder, at + name.size())) {
     path.replace(at, placeholder.size(), name);
   }
   return path;
 }
 
-Terminal standard_output(const Arguments& arguments) {
+Terminal standard_output(const std::string& when) {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);
     return std::string_view(value != nullptr ? value : "");
   };
-  const std::string when = parse_choice("--color", arguments.last("--color").value_or("auto"), color_choices());
   const auto width = terminal_width(STDOUT_FILENO);
   const bool welcome = width && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
   return {.width = std::min(width.value_or(page_width), widest_page),
@@ -43,22 +41,38 @@ Terminal standard_output(const Arguments& arguments) {
 std::string render(Format format, const Renderers& renderers) {
   if (format == Format::markdown)
     return markdown_text(renderers.markdown ? renderers.markdown() : renderers.page(widest_page));
-  return format == Format::json ? renderers.json() : format == Format::csv ? renderers.csv() : renderers.html();
+  return format == Format::json  ? renderers.json()
+         : format == Format::csv ? renderers.csv()
+                                 : renderers.html();
 }
 
 }  // namespace
 
-FlagGroup output_flags(const std::vector<Format>& formats) {
-  constexpr std::array helps{
-      "write JSON. In any output's name, {host} is replaced, and - is standard output, in place of the table",
-      "write CSV", "write Markdown", "write one self-contained page with charts"};
-  FlagGroup group{"Output"};
-  for (const Format format : formats)
-    group.flags.push_back({"--" + name_of(format), "FILE", helps.at(static_cast<size_t>(format))});
-  group.flags.push_back({"--quiet", "", "no progress or notices, and no table if there is another output", {"-q"}});
-  group.flags.push_back(
-      {"--color", "WHEN", "auto (the default, which honours NO_COLOR), always or never", {}, color_choices()});
-  return group;
+void add_output_flags(Command& command, OutputOptions& options,
+                      const std::vector<Format>& formats) {
+  constexpr std::array contents{"JSON", "CSV", "Markdown", "one self-contained page with charts"};
+  command.section("Output");
+  for (const Format format : formats) {
+    command.repeatable(
+        "--" + name_of(format), "FILE",
+        formatted("write {}; give - for standard output{}",
+                  contents.at(static_cast<size_t>(format)),
+                  format == Format::json
+                      ? ", in place of the table. In any output's name, {host} is replaced"
+                      : ""),
+        [&options, format](auto& /*flag*/, auto& path) {
+          options.files.emplace_back(format, path);
+        });
+  }
+  command.toggle("-q,--quiet", "no progress or notices, and no table if there is another output",
+                 options.quiet);
+  const Strings colors{"auto", "always", "never"};
+  command.option(
+      "--color", "WHEN", "auto (the default, which honours NO_COLOR), always or never",
+      [&options, colors](auto& flag, auto& text) {
+        options.color = parse_choice(flag, text, colors);
+      },
+      colors);
 }
 
 Renderers report_renderers(std::span<const Report> reports) {
@@ -74,20 +88,19 @@ Renderers report_renderers(std::span<const Report> reports) {
           .html = [reports] { return html::results_html(reports); }};
 }
 
-Outputs::Outputs(const Arguments& arguments) : terminal_(standard_output(arguments)), quiet_(arguments.has("--quiet")) {
-  for (const Format format : {Format::json, Format::csv, Format::markdown, Format::html}) {
+Outputs::Outputs(const OutputOptions& options)
+    : terminal_(standard_output(options.color)), quiet_(options.quiet) {
+  for (const auto& [format, path] : options.files) {
     const std::string flag = "--" + name_of(format);
-    for (const std::string& path : arguments.all(flag)) {
-      const host::Destination destination(flag, with_host_name(path));
-      for (const Output& other : outputs_) {
-        if (destination.is_same_file(other.destination) ||
-            (destination.is_standard_output() && other.destination.is_standard_output())) {
-          throw InputError(
-              formatted("--{} and {} both write to '{}'; give each its own file", name_of(other.format), flag, path));
-        }
+    const host::Destination destination(flag, with_host_name(path));
+    for (const Output& other : outputs_) {
+      if (destination.is_same_file(other.destination) ||
+          (destination.is_standard_output() && other.destination.is_standard_output())) {
+        throw InputError(formatted("--{} and {} both write to '{}'; give each its own file",
+                                   name_of(other.format), flag, path));
       }
-      outputs_.push_back({format, destination});
     }
+    outputs_.push_back({format, destination});
   }
 }
 
@@ -95,10 +108,11 @@ void Outputs::protect(const Strings& inputs) const {
   for (const Output& output : outputs_) {
     for (const std::string& input : inputs) {
       std::error_code missing;
-      if (!output.destination.is_file() || !std::filesystem::equivalent(output.destination.path(), input, missing))
+      if (!output.destination.is_file() ||
+          !std::filesystem::equivalent(output.destination.path(), input, missing))
         continue;
-      throw InputError(formatted("--{} '{}' would replace the input {}; choose another name", name_of(output.format),
-                                 output.destination.path(), input));
+      throw InputError(formatted("--{} '{}' would replace the input {}; choose another name",
+                                 name_of(output.format), output.destination.path(), input));
     }
   }
 }
@@ -107,14 +121,17 @@ void Outputs::protect_results(const IsEarlierOutput& is_earlier_output) const {
   for (const auto& [format, destination] : outputs_) {
     const std::string& path = destination.path();
     std::error_code missing;
-    if (!destination.is_file() || std::filesystem::file_size(path, missing) == 0 || missing) continue;
+    if (!destination.is_file() || std::filesystem::file_size(path, missing) == 0 || missing)
+      continue;
     const bool is_code = host::is_code_file(path);
     const Contents contents = is_code ? Contents::other : contents_of(path);
     if (!is_code && contents == Contents::other) continue;
-    if (contents == Contents::our_results && format == Format::json && is_earlier_output && is_earlier_output(path))
+    if (contents == Contents::our_results && format == Format::json && is_earlier_output &&
+        is_earlier_output(path))
       continue;
     throw InputError(
-        formatted("--{0} '{1}' would replace a {2} file. If that is an input, give --{0} a name of its own first; "
+        formatted("--{0} '{1}' would replace a {2} file. If that is an input, give --{0} a name of "
+                  "its own first; "
                   "if not, remove it",
                   name_of(format), path, is_code ? "source" : "results"));
   }
@@ -132,7 +149,8 @@ void Outputs::write(const Renderers& renderers) const {
   // Files first: a pipe may block for as long as its reader likes.
   for (const bool files : {true, false}) {
     for (const Output& output : outputs_) {
-      if (output.destination.is_file() == files) attempt(output.destination, render(output.format, renderers));
+      if (output.destination.is_file() == files)
+        attempt(output.destination, render(output.format, renderers));
     }
   }
   if (shows_page()) attempt({"", "-"}, terminal_text(renderers.page(terminal_.width), terminal_));
@@ -140,8 +158,9 @@ void Outputs::write(const Renderers& renderers) const {
 }
 
 const host::Destination* Outputs::journal() const {
-  const auto output = std::ranges::find_if(
-      outputs_, [](const Output& o) { return o.format == Format::json && o.destination.is_file(); });
+  const auto output = std::ranges::find_if(outputs_, [](const Output& o) {
+    return o.format == Format::json && o.destination.is_file();
+  });
   return output == outputs_.end() ? nullptr : &output->destination;
 }
 
@@ -154,7 +173,8 @@ bool Outputs::drop_files(Files which) {
 
 bool Outputs::shows_page() const {
   if (quiet_) return outputs_.empty();
-  return std::ranges::none_of(outputs_, [](const Output& output) { return output.destination.is_standard_output(); });
+  return std::ranges::none_of(
+      outputs_, [](const Output& output) { return output.destination.is_standard_output(); });
 }
 
 }  // namespace gpubench::cli

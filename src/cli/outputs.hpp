@@ -1,21 +1,29 @@
+// The output flags, and the writing of every format that they ask for.
 #pragma once
 
 #include <functional>
-#include <map>
 #include <span>
 
 #include "cli/command.hpp"
 #include "host/files.hpp"
-#include "report/document.hpp"
+#include "model/report.hpp"
+#include "render/document.hpp"
 
 namespace gpubench::cli {
 
 enum class Format { json, csv, markdown, html };
 constexpr auto spellings(Format) { return std::array{"json", "csv", "markdown", "html"}; }
 
+struct OutputOptions {
+  std::vector<std::pair<Format, std::string>> files;
+  bool quiet = false;
+  std::string color = "auto";
+};
+
 /// --json and its like, -q and --color.
-FlagGroup output_flags(const std::vector<Format>& formats = {Format::json, Format::csv, Format::markdown,
-                                                             Format::html});
+void add_output_flags(Command& command, OutputOptions& options,
+                      const std::vector<Format>& formats = {Format::json, Format::csv,
+                                                            Format::markdown, Format::html});
 
 /// A command's findings in each format. Only what is asked for is rendered.
 struct Renderers {
@@ -33,13 +41,14 @@ Renderers report_renderers(std::span<const Report> reports);
 class Outputs {
  public:
   /// Refuses a path that cannot be written, and two outputs to one place.
-  explicit Outputs(const Arguments& arguments);
+  explicit Outputs(const OutputOptions& options);
 
   /// Refuses an output that would replace one of these inputs.
   void protect(const Strings& inputs) const;
 
-  /// Refuses an output that would replace code or saved results: `fleet --json nodes/*.json` has left out its own
-  /// file name. --json may replace a file of our own results if that is an earlier output of this command.
+  /// Refuses an output that would replace code or saved results: `fleet --json nodes/*.json` has
+  /// left out its own file name. --json may replace a file of our own results if that is an earlier
+  /// output of this command.
   using IsEarlierOutput = std::function<bool(const std::string& path)>;
   void protect_results(const IsEarlierOutput& is_earlier_output = {}) const;
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <set>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "formats/read_report.hpp"
 #include "host/files.hpp"
-#include "report/read_report.hpp"
 
 namespace gpubench::cli {
 
@@ -30,7 +30,8 @@ Strings files_at(const std::string& path, EmptyFolder empty_folder, Strings& oth
   }
   if (error) throw InputError(formatted("{}: {}", path, error.message()));
   if (files.empty() && empty_folder == EmptyFolder::is_refused)
-    throw InputError(path + ": the folder holds no .json file" + (others.empty() ? "" : ", only " + some_of(others)));
+    throw InputError(path + ": the folder holds no .json file" +
+                     (others.empty() ? "" : ", only " + some_of(others)));
   std::ranges::sort(files);
   return files;
 }
@@ -47,18 +48,21 @@ ResultFiles result_files(const Strings& paths, EmptyFolder empty_folder) {
     return error || seen.insert(resolved).second;
   };
   for (const std::string& path : paths) {
-    std::ranges::copy_if(files_at(path, empty_folder, others), std::back_inserter(found.paths), is_new);
+    std::ranges::copy_if(files_at(path, empty_folder, others), std::back_inserter(found.paths),
+                         is_new);
     is_new(path);
   }
   std::erase_if(others, std::not_fn(is_new));  // an operand of its own
   // What may be results comes first, where a long list is cut short.
   std::ranges::sort(others, {}, [](const std::string& other) {
-    return std::pair(!other.ends_with('/') && lower_case(other).find(".json") == std::string::npos, other);
+    return std::pair(!other.ends_with('/') && lower_case(other).find(".json") == std::string::npos,
+                     other);
   });
   if (!others.empty()) {
-    found.unread =
-        formatted("Not read: {}. Only a folder's own *.json files are; unpack or move any others that hold results.",
-                  some_of(others, 20));
+    found.unread = formatted(
+        "Not read: {}. Only a folder's own *.json files are; unpack or move any others that hold "
+        "results.",
+        some_of(others, 20));
   }
   return found;
 }
@@ -79,7 +83,8 @@ Contents contents_of(const std::string& file) {
   const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   if (holds(R"("format":"gpubench-)")) return Contents::other;
   if (holds(R"("format":"gpubench")")) return Contents::our_results;
-  return holds(R"("benchmarks":[)") || holds(R"({"context":{)") ? Contents::other_results : Contents::other;
+  return holds(R"("benchmarks":[)") || holds(R"({"context":{)") ? Contents::other_results
+                                                                : Contents::other;
 }
 
 std::vector<Report> load_reports(const std::string& file) {

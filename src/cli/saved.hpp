@@ -1,7 +1,7 @@
 // Finds and reads saved results.
 #pragma once
 
-#include "core/report.hpp"
+#include "measure/plan.hpp"
 
 namespace gpubench::cli {
 
@@ -18,7 +18,12 @@ ResultFiles result_files(const Strings& paths, EmptyFolder empty_folder = EmptyF
 
 std::vector<Report> load_reports(const std::string& file);
 
-/// What a file looks like at a glance. Results that are cut off, compressed or in UTF-16 still count.
+/// The report to go on with: the file's, or the fresh one if there is no file yet. Throws an
+/// InputError for a file from another machine, another build, other settings or other cases.
+Report resumed(const std::string& file, const Report& fresh, const Plan& plan);
+
+/// What a file looks like at a glance. Results that are cut off, compressed or in UTF-16 still
+/// count.
 enum class Contents { our_results, other_results, other };
 Contents contents_of(const std::string& file);
 

@@ -1,10 +1,12 @@
+// CUDA's errors, as the exceptions that decide a case's status.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
 namespace gpubench::gpu {
 
-/// Turns a CUDA error into CaseSkipped (out of memory), CaseFailed (the GPU is still usable) or GpuLost.
+/// Turns a CUDA error into CaseSkipped (out of memory), CaseFailed (the GPU is still usable) or
+/// GpuLost.
 void check(cudaError_t status, const char* call);
 
 /// For right after a <<<launch>>>, which returns nothing itself.

@@ -1,8 +1,8 @@
 #include "gpu/cuda_hardware.hpp"
 
-#include "core/formatted.hpp"
+#include "base/formatted.hpp"
 #include "gpu/inventory.hpp"
-#include "gpu/timeline.hpp"
+#include "gpu/stream.hpp"
 #include "gpu/versions.hpp"
 
 namespace gpubench::gpu {
@@ -31,8 +31,8 @@ Footprint CudaHardware::free_memory(std::optional<u32> device) {
 
 void CudaHardware::set_timeout(double seconds) { gpu::set_timeout(seconds); }
 
-void CudaHardware::push_range(const std::string& name) { gpu::push_range(name.c_str()); }
-
-void CudaHardware::pop_range() { gpu::pop_range(); }
+std::shared_ptr<void> CudaHardware::range(const std::string& name) {
+  return std::make_shared<Range>(name.c_str());
+}
 
 }  // namespace gpubench::gpu

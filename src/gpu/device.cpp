@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
-#include "core/units.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/units.hpp"
 #include "gpu/instruments.hpp"
 #include "gpu/stream.hpp"
 
@@ -34,18 +34,20 @@ void require_usable(int index) {
   cudaGetLastError();
   if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction ||
       status == cudaErrorUnsupportedPtxVersion) {
-    throw CaseSkipped(formatted(
-        "this build has no code for GPU {0}, of compute capability {1}.{2}; rebuild with -Dgpu_archs={1}{2}{3}", index,
-        attribute(cudaDevAttrComputeCapabilityMajor, index), attribute(cudaDevAttrComputeCapabilityMinor, index),
-        CUDART_VERSION >= 13000 ? " (below 7.5, with CUDA 12)" : ""));
+    throw CaseSkipped(
+        formatted("this build has no code for GPU {0}, of compute capability {1}.{2}; rebuild with "
+                  "-Dgpu_archs={1}{2}{3}",
+                  index, attribute(cudaDevAttrComputeCapabilityMajor, index),
+                  attribute(cudaDevAttrComputeCapabilityMinor, index),
+                  CUDART_VERSION >= 13000 ? " (below 7.5, with CUDA 12)" : ""));
   }
   throw CaseSkipped(formatted("GPU {} cannot be used: {}", index, cudaGetErrorString(status)));
 }
 
 u32 blocks_per_sm(const void* kernel, u32 block, u64 dynamic_shared_bytes) {
   int blocks = 0;
-  CUDA_CHECK(
-      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, static_cast<int>(block), dynamic_shared_bytes));
+  CUDA_CHECK(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, static_cast<int>(block),
+                                                           dynamic_shared_bytes));
   return static_cast<u32>(blocks);
 }
 
@@ -59,7 +61,8 @@ const Device& open_device(u32 index) {
     require_usable(number);
     opened[index] = {.index = number,
                      .sms = static_cast<u32>(attribute(cudaDevAttrMultiProcessorCount, number)),
-                     .threads_per_sm = static_cast<u32>(attribute(cudaDevAttrMaxThreadsPerMultiProcessor, number)),
+                     .threads_per_sm = static_cast<u32>(
+                         attribute(cudaDevAttrMaxThreadsPerMultiProcessor, number)),
                      .l2_bytes = static_cast<u64>(attribute(cudaDevAttrL2CacheSize, number)),
                      .stream = make_stream().release()};
   }
@@ -92,20 +95,25 @@ std::optional<double> peak_bytes_per_s(int device) {
 }
 
 std::string why_no_gpu(cudaError_t status, int driver_version, const char* visible_devices) {
-  if (status == cudaErrorStubLibrary) return "the libcuda.so.1 that was found is the toolkit's stub, not a driver";
+  if (status == cudaErrorStubLibrary)
+    return "the libcuda.so.1 that was found is the toolkit's stub, not a driver";
   if (status == cudaErrorInsufficientDriver) {
     if (driver_version == 0) return "no NVIDIA driver is installed";
-    return formatted("the NVIDIA driver is too old: it supports CUDA {}, and this build needs CUDA {}",
-                     cuda_version_text(driver_version), CUDART_VERSION / 1000);
+    return formatted(
+        "the NVIDIA driver is too old: it supports CUDA {}, and this build needs CUDA {}",
+        cuda_version_text(driver_version), CUDART_VERSION / 1000);
   }
   if (status != cudaErrorNoDevice && status != cudaSuccess) {
     return formatted("CUDA did not start: {}", cudaGetErrorString(status));
   }
-  if (visible_devices != nullptr) return formatted("CUDA_VISIBLE_DEVICES='{}' leaves no GPU visible", visible_devices);
+  if (visible_devices != nullptr)
+    return formatted("CUDA_VISIBLE_DEVICES='{}' leaves no GPU visible", visible_devices);
   return "the NVIDIA driver finds no GPU";
 }
 
-std::string cuda_version_text(int version) { return formatted("{}.{}", version / 1000, version % 1000 / 10); }
+std::string cuda_version_text(int version) {
+  return formatted("{}.{}", version / 1000, version % 1000 / 10);
+}
 
 u64 resident_blocks(const void* kernel, u32 block, u64 dynamic_shared_bytes) {
   return u64{blocks_per_sm(kernel, block, dynamic_shared_bytes)} * current_device().sms;

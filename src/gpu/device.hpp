@@ -1,10 +1,11 @@
+// Opening a GPU, and asking it about itself and about a kernel.
 #pragma once
 
 #include <optional>
 #include <string>
 
-#include "core/result.hpp"
 #include "gpu/check.hpp"
+#include "model/result.hpp"
 
 namespace gpubench::gpu {
 
@@ -17,7 +18,8 @@ struct Device {
   cudaStream_t stream = nullptr;  ///< everything that is timed begins and ends on it
 };
 
-/// Makes this GPU the calling thread's current one. Throws CaseSkipped, with the cause, if it cannot be used.
+/// Makes this GPU the calling thread's current one. Throws CaseSkipped, with the cause, if it
+/// cannot be used.
 const Device& open_device(u32 index);
 const Device& current_device();
 

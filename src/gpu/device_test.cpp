@@ -11,9 +11,11 @@ TEST(WhyNoGpu, EachCauseHasItsOwnMessage) {
   EXPECT_EQ(why_no_gpu(cudaErrorInsufficientDriver, 0, nullptr), "no NVIDIA driver is installed");
   EXPECT_TRUE(why_no_gpu(cudaErrorInsufficientDriver, 11040, "")
                   .starts_with("the NVIDIA driver is too old: it supports CUDA 11.4"));
-  EXPECT_EQ(why_no_gpu(cudaErrorNoDevice, 13000, ""), "CUDA_VISIBLE_DEVICES='' leaves no GPU visible");
+  EXPECT_EQ(why_no_gpu(cudaErrorNoDevice, 13000, ""),
+            "CUDA_VISIBLE_DEVICES='' leaves no GPU visible");
   EXPECT_EQ(why_no_gpu(cudaErrorNoDevice, 13000, nullptr), "the NVIDIA driver finds no GPU");
-  EXPECT_TRUE(why_no_gpu(cudaErrorSystemDriverMismatch, 13000, "0").starts_with("CUDA did not start"));
+  EXPECT_TRUE(
+      why_no_gpu(cudaErrorSystemDriverMismatch, 13000, "0").starts_with("CUDA did not start"));
 }
 
 TEST(Nvml, ACardThatItDoesNotKnowGivesNothing) {

@@ -30,15 +30,19 @@ struct Tick {
 /// Nothing if the counter is missing or stuck.
 std::optional<Tick> next_tick(const Nvml& card, const std::stop_token& stop) {
   const auto before = card.energy_joules();
-  for (const double start = host::now_s(); before && host::now_s() - start < 2 && !stop.stop_requested();) {
+  for (const double start = host::now_s();
+       before && host::now_s() - start < 2 && !stop.stop_requested();) {
     host::stop_if_signalled();
-    if (const auto joules = card.energy_joules(); joules && joules != before) return Tick{*joules, host::now_s()};
+    if (const auto joules = card.energy_joules(); joules && joules != before)
+      return Tick{*joules, host::now_s()};
   }
   return std::nullopt;
 }
 
-/// From one tick of the counter to another. It sleeps between them, and leaves the cores to the case.
-std::optional<double> mean_watts(const Nvml& card, double least_s, const std::stop_token& stop = {}) {
+/// From one tick of the counter to another. It sleeps between them, and leaves the cores to the
+/// case.
+std::optional<double> mean_watts(const Nvml& card, double least_s,
+                                 const std::stop_token& stop = {}) {
   const auto first = next_tick(card, stop);
   if (!first) return std::nullopt;
   while (host::now_s() - first->at_s < least_s && !stop.stop_requested()) {
@@ -46,7 +50,8 @@ std::optional<double> mean_watts(const Nvml& card, double least_s, const std::st
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   const auto last = next_tick(card, stop);
-  return last ? std::optional((last->joules - first->joules) / (last->at_s - first->at_s)) : std::nullopt;
+  return last ? std::optional((last->joules - first->joules) / (last->at_s - first->at_s))
+              : std::nullopt;
 }
 
 double time_batch(const Step& step, u64 count) {
@@ -56,16 +61,18 @@ double time_batch(const Step& step, u64 count) {
   return host::now_s() - start;
 }
 
-/// The cost of one step. A reading of the counter takes 3 ms, in which a launch-bound loop would run
-/// dry, so another thread reads it.
+/// The cost of one step. A reading of the counter takes 3 ms, in which a launch-bound loop would
+/// run dry, so another thread reads it.
 std::optional<Cost> cost_of(const Step& step, double least_s, const Nvml& card) {
   u64 batch = 1;
   double batch_s = 0;
-  while ((batch_s = time_batch(step, batch)) < 0.015) batch *= 2;  // long enough that the wait at its end is lost in it
+  while ((batch_s = time_batch(step, batch)) < 0.015)
+    batch *= 2;  // long enough that the wait at its end is lost in it
 
   // Whole batches are watched, since the draw can vary within one.
-  std::packaged_task<std::optional<double>(std::stop_token)> task(
-      [&](const std::stop_token& stop) { return mean_watts(card, std::ceil(least_s / batch_s) * batch_s, stop); });
+  std::packaged_task<std::optional<double>(std::stop_token)> task([&](const std::stop_token& stop) {
+    return mean_watts(card, std::ceil(least_s / batch_s) * batch_s, stop);
+  });
   auto watch = task.get_future();
   std::jthread watcher;
   try {
@@ -88,17 +95,18 @@ std::optional<Cost> cost_of(const Step& step, double least_s, const Nvml& card) 
 }  // namespace
 
 std::optional<double> measure_idle_watts(const Nvml& card) {
-  return mean_watts(card, 0.2) ? mean_watts(card, 0.5) : std::nullopt;  // the first lets earlier work's draw die away
+  return mean_watts(card, 0.2) ? mean_watts(card, 0.5)
+                               : std::nullopt;  // the first lets earlier work's draw die away
 }
 
-Energy measure_energy(Problem& problem, const Nvml& card, double idle_watts) {
-  const bool resets = problem.run_changes_inputs();
+Energy measure_energy(const BoundCase& bound, const Nvml& card, double idle_watts) {
+  const bool resets = bound.run_changes_inputs;
   const auto step = [&] {
-    if (resets) problem.reset();
-    problem.run();
+    if (resets) bound.reset();
+    bound.run();
   };
   const auto whole = cost_of(step, 2, card);
-  const auto reset = resets ? cost_of([&] { problem.reset(); }, 1, card) : Cost{0, 0};
+  const auto reset = resets ? cost_of([&] { bound.reset(); }, 1, card) : Cost{0, 0};
   if (!whole || !reset || whole->seconds <= reset->seconds) return {};
   const double joules = whole->joules - reset->joules;
   return Energy{joules, joules / (whole->seconds - reset->seconds), idle_watts};

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/errors.hpp"
-#include "core/statistics.hpp"
+#include "analysis/statistics.hpp"
+#include "base/errors.hpp"
 #include "gpu/energy.hpp"
 #include "gpu/inventory.hpp"
-#include "gpu/scrubbing.hpp"
 #include "host/facts.hpp"
 
 namespace gpubench::gpu {
@@ -31,12 +30,14 @@ EventStopwatch::EventStopwatch(const Device& device)
   CUDA_CHECK(cudaMemsetAsync(flush_buffer_.get(), 0, flush_bytes_, device.stream));
 }
 
-// The flush also evicts what the GPU needs to launch any kernel at all. The driver takes that from a few
-// slots in turn, and a cold one can cost a launch 1 µs. Empty launches bring the slots back. Their number
-// varies, or a case could land on the same slots in every sample of one process, and on others in the next.
+// The flush also evicts what the GPU needs to launch any kernel at all. The driver takes that from
+// a few slots in turn, and a cold one can cost a launch 1 µs. Empty launches bring the slots back.
+// Their number varies, or a case could land on the same slots in every sample of one process, and
+// on others in the next.
 void EventStopwatch::empty_cache() {
   launch_flush(flush_buffer_.get(), flush_bytes_, device_);
-  for (int left = std::uniform_int_distribution(16, 19)(random_); left > 0; --left) launch_empty_kernel(device_.stream);
+  for (int left = std::uniform_int_distribution(16, 19)(random_); left > 0; --left)
+    launch_empty_kernel(device_.stream);
 }
 
 template <class Reset, class Run>
@@ -57,7 +58,8 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
       run();
     } catch (const EnvironmentError&) {
       gate_->released = 1;
-      if (!is_abandoned()) wait_for(device_.stream);  // or the gate would see the next sample's flags
+      if (!is_abandoned())
+        wait_for(device_.stream);  // or the gate would see the next sample's flags
       throw;
     }
     CUDA_CHECK(cudaEventRecord(stop_.get(), device_.stream));
@@ -80,11 +82,12 @@ void EventStopwatch::start_case() {
   gate_failures_ = std::min(gate_failures_, max_gate_failures - 1);  // one more try
 }
 
-double EventStopwatch::time(Problem& problem, Conditions conditions) {
+double EventStopwatch::time(const BoundCase& bound, Conditions conditions) {
   wait_for_scrubbing();
   woke_ = woke_ || now() - last_sample_s_ > idle_after_s;
-  const double seconds = sample([&] { problem.reset(); }, [&] { problem.run(); }, conditions);
-  if (conditions.gated && gate_failures_ == max_gate_failures) telemetry_.notes.insert(Note::ungated);
+  const double seconds = sample([&] { bound.reset(); }, [&] { bound.run(); }, conditions);
+  if (conditions.gated && gate_failures_ == max_gate_failures)
+    telemetry_.notes.insert(Note::ungated);
   if (now() - last_watch_s_ > watch_every_s) watch_card();
   last_sample_s_ = now();
   return seconds;
@@ -122,9 +125,9 @@ Telemetry EventStopwatch::telemetry() {
   return {std::exchange(telemetry_.notes, {}), telemetry_.under_load};
 }
 
-Energy EventStopwatch::energy(Problem& problem) {
+Energy EventStopwatch::energy(const BoundCase& bound) {
   if (!idle_watts_) idle_watts_ = measure_idle_watts(card_);
-  return idle_watts_ ? measure_energy(problem, card_, *idle_watts_) : Energy{};
+  return idle_watts_ ? measure_energy(bound, card_, *idle_watts_) : Energy{};
 }
 
 }  // namespace gpubench::gpu

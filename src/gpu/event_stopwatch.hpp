@@ -1,14 +1,15 @@
+// The stopwatch of a GPU. docs/measuring.md explains each step of a sample.
 #pragma once
 
 #include <cmath>
 #include <memory>
 #include <random>
 
-#include "core/hardware.hpp"
 #include "gpu/instruments.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/nvml.hpp"
 #include "gpu/stream.hpp"
+#include "measure/hardware.hpp"
 
 namespace gpubench::gpu {
 
@@ -19,12 +20,12 @@ class EventStopwatch final : public Stopwatch {
   explicit EventStopwatch(const Device& device);
 
   void start_case() override;
-  double time(Problem& problem, Conditions conditions) override;
+  double time(const BoundCase& bound, Conditions conditions) override;
   double now() override;
   bool woke_from_idle() override;
   std::optional<double> floor_s() override;
   Telemetry telemetry() override;
-  Energy energy(Problem& problem) override;
+  Energy energy(const BoundCase& bound) override;
 
  private:
   template <class Reset, class Run>
@@ -40,8 +41,9 @@ class EventStopwatch final : public Stopwatch {
   Allocation flush_buffer_;
   std::minstd_rand random_{1};
   std::shared_ptr<GateFlags> gate_;
-  void* gate_on_device_ = nullptr;  // not every system gives registered memory the same address there
-  int gate_failures_ = 0;           // in a row
+  void* gate_on_device_ =
+      nullptr;             // not every system gives registered memory the same address there
+  int gate_failures_ = 0;  // in a row
 
   double last_sample_s_ = -HUGE_VAL;
   bool woke_ = false;

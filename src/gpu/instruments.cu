@@ -21,7 +21,8 @@ __global__ void gate(GateFlags* flags) {
 
 __global__ void flush(uint4* zeros, u64 count) {
   u32 seen = 0;
-  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += u64{gridDim.x} * blockDim.x) {
+  for (u64 i = u64{blockIdx.x} * blockDim.x + threadIdx.x; i < count;
+       i += u64{gridDim.x} * blockDim.x) {
     const uint4 words = zeros[i];
     seen |= words.x | words.y | words.z | words.w;
   }
@@ -39,8 +40,8 @@ void launch_gate(GateFlags* flags, cudaStream_t stream) {
 
 void launch_flush(void* zeros, u64 bytes, const Device& device) {
   constexpr u32 block = 256;
-  flush<<<device.sms * device.threads_per_sm / block, block, 0, device.stream>>>(static_cast<uint4*>(zeros),
-                                                                                 bytes / sizeof(uint4));
+  flush<<<device.sms * device.threads_per_sm / block, block, 0, device.stream>>>(
+      static_cast<uint4*>(zeros), bytes / sizeof(uint4));
   check_launch();
 }
 

@@ -15,7 +15,8 @@ struct GateFlags {
 void launch_gate(GateFlags* flags, cudaStream_t stream);
 
 /// Reads a buffer of zeros that is larger than the L2 cache, which leaves the cache full of clean
-/// lines that nobody wants. Writing would leave dirty ones, and bill the next kernel for saving them.
+/// lines that nobody wants. Writing would leave dirty ones, and bill the next kernel for saving
+/// them.
 void launch_flush(void* zeros, u64 bytes, const Device& device);
 
 void launch_empty_kernel(cudaStream_t stream);

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/formatted.hpp"
+#include "base/formatted.hpp"
 #include "gpu/device.hpp"
 #include "gpu/nvml.hpp"
 #include "host/facts.hpp"

@@ -1,8 +1,9 @@
+// The machine's description, for a report.
 #pragma once
 
 #include <string>
 
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 namespace gpubench::gpu {
 

@@ -1,18 +1,45 @@
 #include "gpu/memory.hpp"
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
-#include "core/units.hpp"
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <thread>
+
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/units.hpp"
 #include "gpu/device.hpp"
-#include "gpu/scrubbing.hpp"
 #include "gpu/stream.hpp"
-#include "gpu/timeline.hpp"
-#include "host/pages.hpp"
+#include "host/facts.hpp"
 
 namespace gpubench::gpu {
 namespace {
 
-// Registering huge pages is many times quicker than cudaHostAlloc, and the result is the same to a copy.
+constexpr double scrubbed_bytes_per_s = 200e9;  // half an H100's rate
+double scrubbed_at_s = 0;
+
+void note_freed(u64 bytes) {
+  scrubbed_at_s =
+      std::max(scrubbed_at_s, host::now_s()) + static_cast<double>(bytes) / scrubbed_bytes_per_s;
+}
+
+/// Straight from the kernel, in huge pages where it grants them. They go back to the system when
+/// released, so a sweep's footprint does not grow.
+std::shared_ptr<void> allocate_pages(u64 bytes) {
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (pages == MAP_FAILED) {
+    const std::string cause = std::strerror(errno);
+    throw CaseSkipped(
+        formatted("the system refused {} of host memory: {}", bytes_text(bytes), cause));
+  }
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  return {pages, [bytes](void* address) { munmap(address, bytes); }};
+}
+
+// Registering huge pages is many times quicker than cudaHostAlloc, and the result is the same to a
+// copy.
 Allocation allocate_pinned(u64 bytes) {
   if (attribute(cudaDevAttrHostRegisterSupported, current_device().index) == 0) {
     void* pointer = nullptr;
@@ -21,8 +48,9 @@ Allocation allocate_pinned(u64 bytes) {
               if (!is_abandoned()) cudaFreeHost(address);
             }};
   }
-  const Allocation pages = host::allocate_pages(bytes);
-  CUDA_CHECK(cudaHostRegister(pages.get(), bytes, cudaHostRegisterPortable | cudaHostRegisterMapped));
+  const Allocation pages = allocate_pages(bytes);
+  CUDA_CHECK(
+      cudaHostRegister(pages.get(), bytes, cudaHostRegisterPortable | cudaHostRegisterMapped));
   return {pages.get(), [pages](void* address) {
             if (!is_abandoned()) cudaHostUnregister(address);
           }};
@@ -33,7 +61,8 @@ Allocation allocate_on_gpu(Memory memory, u64 bytes) {
   // allocations are spared the question, which costs more than they do.
   if (memory == Memory::managed || bytes >= 2 * MiB) {
     if (const u64 free = free_device_bytes(); bytes > free) {
-      throw CaseSkipped(formatted("needs {} more of GPU memory, and {} is free", bytes_text(bytes), bytes_text(free)));
+      throw CaseSkipped(formatted("needs {} more of GPU memory, and {} is free", bytes_text(bytes),
+                                  bytes_text(free)));
     }
   }
   void* pointer = nullptr;
@@ -55,8 +84,12 @@ Allocation allocate_on_gpu(Memory memory, u64 bytes) {
 Allocation allocate(Memory memory, u64 bytes) {
   if (bytes == 0) return nullptr;
   const Range range("allocate");
-  if (memory == Memory::pageable) return host::allocate_pages(bytes);
+  if (memory == Memory::pageable) return allocate_pages(bytes);
   return memory == Memory::pinned ? allocate_pinned(bytes) : allocate_on_gpu(memory, bytes);
+}
+
+void wait_for_scrubbing() {
+  std::this_thread::sleep_for(std::chrono::duration<double>(scrubbed_at_s - host::now_s()));
 }
 
 u64 free_device_bytes() {

@@ -1,10 +1,11 @@
+// Memory of each kind, and copies between them.
 #pragma once
 
 #include <memory>
 #include <optional>
 
-#include "core/case.hpp"
 #include "gpu/check.hpp"
+#include "model/case.hpp"
 
 namespace gpubench::gpu {
 
@@ -18,6 +19,11 @@ template <class T>
 std::shared_ptr<T> allocate_array(Memory memory, u64 count) {
   return std::static_pointer_cast<T>(allocate(memory, count * sizeof(T)));
 }
+
+/// The driver clears freed GPU memory in the background, and that takes memory bandwidth from
+/// whatever is timed next. On an H100, freeing 16 GiB slowed the following 41 ms of kernels by 14%.
+/// CUDA has no call that waits for it, so this waits for as long as a slower card would need.
+void wait_for_scrubbing();
 
 /// On the current GPU.
 u64 free_device_bytes();

@@ -1,4 +1,4 @@
-gpu_sources = files(
+device_sources += files(
   'check.cpp',
   'cuda_hardware.cpp',
   'device.cpp',
@@ -7,9 +7,7 @@ gpu_sources = files(
   'inventory.cpp',
   'memory.cpp',
   'nvml.cpp',
-  'scrubbing.cpp',
   'stream.cpp',
-  'timeline.cpp',
 )
 cuda_sources += 'gpu/instruments.cu'
 unit_test_sources += files('device_test.cpp')

@@ -20,7 +20,8 @@ constexpr unsigned long long slowdown_reasons = 0x4 | 0x8 | 0x20 | 0x40 | 0x80;
 void* library() {
   static void* const handle = []() -> void* {
     void* opened = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-    const auto init = reinterpret_cast<int (*)()>(opened != nullptr ? dlsym(opened, "nvmlInit_v2") : nullptr);
+    const auto init =
+        reinterpret_cast<int (*)()>(opened != nullptr ? dlsym(opened, "nvmlInit_v2") : nullptr);
     return init != nullptr && init() == success ? opened : nullptr;
   }();
   return handle;
@@ -29,8 +30,8 @@ void* library() {
 /// The arguments' types make the prototype, so they must be exactly the function's.
 template <class... Arguments>
 int call(const char* name, Arguments... arguments) {
-  const auto function =
-      reinterpret_cast<int (*)(Arguments...)>(library() != nullptr ? dlsym(library(), name) : nullptr);
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(
+      library() != nullptr ? dlsym(library(), name) : nullptr);
   return function != nullptr ? function(arguments...) : function_not_found;
 }
 
@@ -38,7 +39,8 @@ int call(const char* name, Arguments... arguments) {
 template <class Value = unsigned, class... Arguments>
 std::optional<Value> query(const char* name, void* card, Arguments... arguments) {
   Value value{};
-  return card != nullptr && call(name, card, arguments..., &value) == success ? std::optional(value) : std::nullopt;
+  return card != nullptr && call(name, card, arguments..., &value) == success ? std::optional(value)
+                                                                              : std::nullopt;
 }
 
 template <class Value>
@@ -54,7 +56,8 @@ Nvml::Nvml(const std::string& pci) {
 
 std::optional<std::string> Nvml::driver_version() {
   std::array<char, 80> version{};
-  if (call("nvmlSystemGetDriverVersion", version.data(), unsigned{version.size()}) != success) return std::nullopt;
+  if (call("nvmlSystemGetDriverVersion", version.data(), unsigned{version.size()}) != success)
+    return std::nullopt;
   return version.data();
 }
 
@@ -76,7 +79,8 @@ UnderLoad Nvml::under_load() const {
 bool Nvml::is_throttled() const {
   auto reasons = query<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons", card_);
   // Its name in drivers before 535.
-  if (!reasons) reasons = query<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons", card_);
+  if (!reasons)
+    reasons = query<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons", card_);
   return (reasons.value_or(0) & slowdown_reasons) != 0;
 }
 
@@ -85,8 +89,8 @@ bool Nvml::is_shared() const {
   // Asked with no room for the list, NVML gives only its length. In a container, process ids would
   // not tell us from the others anyway.
   unsigned count = 0;
-  return call("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count, static_cast<void*>(nullptr)) ==
-             insufficient_size &&
+  return call("nvmlDeviceGetComputeRunningProcesses_v3", card_, &count,
+              static_cast<void*>(nullptr)) == insufficient_size &&
          count > 1;
 }
 

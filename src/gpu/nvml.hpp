@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 namespace gpubench::gpu {
 

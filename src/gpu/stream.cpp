@@ -1,9 +1,11 @@
 #include "gpu/stream.hpp"
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <thread>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
 #include "host/facts.hpp"
 #include "host/signals.hpp"
 
@@ -41,7 +43,8 @@ void wait_for(cudaStream_t stream) {
     const double waited_s = host::now_s() - start;
     if (waited_s > timeout_s) {
       abandon();
-      throw GpuLost(formatted("the launch did not end within {} s; raise --timeout if it is only slow", timeout_s));
+      throw GpuLost(formatted(
+          "the launch did not end within {} s; raise --timeout if it is only slow", timeout_s));
     }
     if (waited_s < 0.5) continue;  // some waits are timed, and until now a nap would show
     if (host::pending_signal() != 0) abandon();
@@ -52,5 +55,9 @@ void wait_for(cudaStream_t stream) {
 }
 
 void set_timeout(double seconds) { timeout_s = seconds; }
+
+Range::Range(const char* name) { nvtxRangePushA(name); }
+
+Range::~Range() { nvtxRangePop(); }
 
 }  // namespace gpubench::gpu

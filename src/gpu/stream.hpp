@@ -1,3 +1,4 @@
+// Streams and events that free themselves, waits that can give up, and ranges for a profiler.
 #pragma once
 
 #include <memory>
@@ -21,5 +22,14 @@ Event make_event();
 /// signal comes during a long wait.
 void wait_for(cudaStream_t stream);
 void set_timeout(double seconds);
+
+/// An NVTX range, for Nsight's timeline. Next to free when no tool is attached.
+class Range {
+ public:
+  explicit Range(const char* name);
+  ~Range();
+  Range(const Range&) = delete;
+  Range& operator=(const Range&) = delete;
+};
 
 }  // namespace gpubench::gpu

@@ -1,3 +1,4 @@
+// What this binary was built from.
 #pragma once
 
 namespace gpubench::gpu {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace gpubench::host {
 namespace {
@@ -15,7 +15,8 @@ std::vector<fs::path> groups(const fs::path& root, const std::string& controller
   std::vector<fs::path> folders;
   std::ifstream memberships(root / "proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {
-    const Strings fields = split(line, ':');  // hierarchy:controllers:path, with no controllers in v2
+    const Strings fields =
+        split(line, ':');  // hierarchy:controllers:path, with no controllers in v2
     if (fields.size() < 3) continue;
     const bool v2 = fields[1].empty();
     if (!v2 && std::ranges::count(split(fields[1], ','), controller) == 0) continue;
@@ -34,7 +35,9 @@ std::optional<u64> number_in(const fs::path& file, int position = 0) {
   return stream && number >= 0 ? std::optional<u64>(number) : std::nullopt;
 }
 
-void lower_to(std::optional<u64>& least, u64 value) { least = std::min(least.value_or(value), value); }
+void lower_to(std::optional<u64>& least, u64 value) {
+  least = std::min(least.value_or(value), value);
+}
 
 }  // namespace
 
@@ -53,7 +56,8 @@ std::optional<u64> cgroup_cpus(const fs::path& root) {
 std::optional<u64> cgroup_free_bytes(const fs::path& root) {
   std::optional<u64> least;
   for (const fs::path& group : groups(root, "memory")) {
-    const auto consider = [&](const char* limit_file, const char* usage_file, const std::string& prefix) {
+    const auto consider = [&](const char* limit_file, const char* usage_file,
+                              const std::string& prefix) {
       const auto limit = number_in(group / limit_file);
       if (!limit) return;
       const u64 usage = number_in(group / usage_file).value_or(0);

@@ -5,14 +5,15 @@
 #include <optional>
 #include <string_view>
 
-#include "core/integers.hpp"
+#include "base/integers.hpp"
 
 namespace gpubench::host {
 
 /// The tightest CPU quota, in whole CPUs, rounded up. `root` is where /proc and /sys are.
 std::optional<u64> cgroup_cpus(const std::filesystem::path& root = "/");
 
-/// The least room left under any memory limit. File cache counts as room: the kernel drops it first.
+/// The least room left under any memory limit. File cache counts as room: the kernel drops it
+/// first.
 std::optional<u64> cgroup_free_bytes(const std::filesystem::path& root = "/");
 
 /// The number after this word in a file such as memory.stat or /proc/meminfo.

@@ -23,13 +23,14 @@ struct FakeRoot {
 };
 
 TEST(Cgroup, V2TakesTheTightestAncestor) {
-  const FakeRoot root({{"proc/self/cgroup", "0::/job/step\n"},
-                       {"sys/fs/cgroup/job/cpu.max", "150000 100000\n"},
-                       {"sys/fs/cgroup/job/step/cpu.max", "max 100000\n"},
-                       {"sys/fs/cgroup/job/memory.max", "1000\n"},
-                       {"sys/fs/cgroup/job/memory.current", "700\n"},
-                       {"sys/fs/cgroup/job/memory.stat", "anon 400\ninactive_file 200\nactive_file 100\n"},
-                       {"sys/fs/cgroup/job/step/memory.max", "max\n"}});
+  const FakeRoot root(
+      {{"proc/self/cgroup", "0::/job/step\n"},
+       {"sys/fs/cgroup/job/cpu.max", "150000 100000\n"},
+       {"sys/fs/cgroup/job/step/cpu.max", "max 100000\n"},
+       {"sys/fs/cgroup/job/memory.max", "1000\n"},
+       {"sys/fs/cgroup/job/memory.current", "700\n"},
+       {"sys/fs/cgroup/job/memory.stat", "anon 400\ninactive_file 200\nactive_file 100\n"},
+       {"sys/fs/cgroup/job/step/memory.max", "max\n"}});
   EXPECT_EQ(cgroup_cpus(root.path), 2U);
   EXPECT_EQ(cgroup_free_bytes(root.path), 600U);
 }

@@ -9,9 +9,9 @@
 #include <ctime>
 #include <fstream>
 
-#include "core/formatted.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
+#include "base/formatted.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "host/cgroup.hpp"
 #include "host/simd.hpp"
 
@@ -38,7 +38,9 @@ std::optional<std::string> value_of(std::string_view key, const char* file) {
 std::optional<u64> last_level_cache_bytes() {
   std::optional<u64> bytes;
   u64 kibibytes = 0;
-  for (int index = 0; std::ifstream(formatted("/sys/devices/system/cpu/cpu0/cache/index{}/size", index)) >> kibibytes;
+  for (int index = 0;
+       std::ifstream(formatted("/sys/devices/system/cpu/cpu0/cache/index{}/size", index)) >>
+       kibibytes;
        ++index) {
     bytes = std::max(bytes.value_or(0), kibibytes * KiB);
   }
@@ -51,7 +53,8 @@ std::string host_name() { return system_names().nodename; }
 
 Machine describe_host() {
   const utsname names = system_names();
-  const std::string kernel = formatted("{} {}", std::string(names.sysname), std::string(names.release));
+  const std::string kernel =
+      formatted("{} {}", std::string(names.sysname), std::string(names.release));
   const auto distribution = value_of("PRETTY_NAME", "/etc/os-release");
   return {.host = names.nodename,
           .os = distribution ? *distribution + ", " + kernel : kernel,
@@ -62,13 +65,16 @@ Machine describe_host() {
 }
 
 u32 usable_threads() {
-  // OpenMP counts the affinity mask as it was at the start, before OMP_PROC_BIND narrowed this thread's.
-  static const u64 threads = std::min(static_cast<u64>(omp_get_num_procs()), cgroup_cpus().value_or(limits::threads));
+  // OpenMP counts the affinity mask as it was at the start, before OMP_PROC_BIND narrowed this
+  // thread's.
+  static const u64 threads =
+      std::min(static_cast<u64>(omp_get_num_procs()), cgroup_cpus().value_or(limits::threads));
   return static_cast<u32>(std::clamp<u64>(threads, 1, limits::threads));
 }
 
 u64 free_bytes() {
-  const u64 available = number_after("MemAvailable:", "/proc/meminfo").value_or(UINT64_MAX / KiB) * KiB;
+  const u64 available =
+      number_after("MemAvailable:", "/proc/meminfo").value_or(UINT64_MAX / KiB) * KiB;
   const u64 room = std::min(available, cgroup_free_bytes().value_or(available));
   // Page tables, thread stacks and the report need some of it too.
   return room - std::min(room, 32 * MiB + room / 64);
@@ -78,9 +84,12 @@ std::string timestamp() {
   const std::time_t now = std::time(nullptr);
   std::tm utc{};
   std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc))};
+  return {text.data(),
+          std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc))};
 }
 
-double now_s() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+double now_s() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 }  // namespace gpubench::host

@@ -1,8 +1,9 @@
+// What the operating system says of this host, and its clocks.
 #pragma once
 
 #include <string>
 
-#include "core/machine.hpp"
+#include "model/machine.hpp"
 
 namespace gpubench::host {
 

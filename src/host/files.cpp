@@ -9,17 +9,35 @@
 #include <cerrno>
 #include <cstring>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
-#include "core/limits.hpp"
-#include "core/text.hpp"
-#include "core/units.hpp"
-#include "host/descriptor.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace gpubench::host {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Owns a file descriptor, or the -1 of a failed call.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  ~Descriptor() {
+    const int cause = errno;  // of whatever failed while the file was open
+    if (number_ >= 0) close(number_);
+    errno = cause;
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  explicit operator bool() const { return number_ >= 0; }
+  [[nodiscard]] int get() const { return number_; }
+
+ private:
+  int number_;
+};
 
 /// False with errno set.
 bool write_all(int descriptor, std::string_view contents) {
@@ -44,7 +62,9 @@ fs::path behind_links(fs::path path) {
 }
 
 /// Hidden and not *.json, so that what a SIGKILL leaves behind is never read as a result.
-fs::path draft_beside(const fs::path& target) { return target.parent_path() / formatted(".gpubench-{}.tmp", getpid()); }
+fs::path draft_beside(const fs::path& target) {
+  return target.parent_path() / formatted(".gpubench-{}.tmp", getpid());
+}
 
 Descriptor create(const fs::path& draft) {
   unlink(draft.c_str());
@@ -56,7 +76,8 @@ bool replace(const fs::path& target, std::string_view contents) {
   const Descriptor file = create(draft);
   struct stat old{};
   if (file && stat(target.c_str(), &old) == 0) fchmod(file.get(), old.st_mode);
-  if (file && write_all(file.get(), contents) && fsync(file.get()) == 0 && rename(draft.c_str(), target.c_str()) == 0) {
+  if (file && write_all(file.get(), contents) && fsync(file.get()) == 0 &&
+      rename(draft.c_str(), target.c_str()) == 0) {
     return true;
   }
   const int cause = errno;
@@ -68,7 +89,9 @@ bool replace(const fs::path& target, std::string_view contents) {
 }  // namespace
 
 std::string read_file(const std::string& path) {
-  const auto refuse = [&](std::string_view why) { return InputError(formatted("{}: {}", path, why)); };
+  const auto refuse = [&](std::string_view why) {
+    return InputError(formatted("{}: {}", path, why));
+  };
   const std::string too_large = "larger than the limit of " + bytes_text(limits::file_bytes);
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
@@ -86,10 +109,13 @@ std::string read_file(const std::string& path) {
   return contents;
 }
 
-std::string extension_of(const std::string& path) { return lower_case(fs::path(path).extension().string()); }
+std::string extension_of(const std::string& path) {
+  return lower_case(fs::path(path).extension().string());
+}
 
 bool is_code_file(const std::string& path) {
-  constexpr std::array known{".cu", ".cuh", ".ptx", ".cubin", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx"};
+  constexpr std::array known{".cu",  ".cuh", ".ptx", ".cubin", ".c",   ".cc",
+                             ".cpp", ".cxx", ".h",   ".hh",    ".hpp", ".hxx"};
   return std::ranges::count(known, extension_of(path)) > 0;
 }
 
@@ -102,11 +128,13 @@ Destination::Destination(std::string_view flag, std::string path) : path_(std::m
   struct stat status{};
   const bool exists = stat(path_.c_str(), &status) == 0;
   if (!exists && errno != ENOENT) throw refuse(std::strerror(errno));
-  if (S_ISDIR(status.st_mode) || path_.ends_with('/')) throw refuse("it is a folder; give a file name");
+  if (S_ISDIR(status.st_mode) || path_.ends_with('/'))
+    throw refuse("it is a folder; give a file name");
   if (exists && access(path_.c_str(), W_OK) != 0) throw refuse(std::strerror(errno));
 
   target_ = behind_links(fs::absolute(path_));
-  if (target_ == formatted("/proc/{}/fd/1", getpid())) path_ = "-";  // /dev/stdout, by any of its names
+  if (target_ == formatted("/proc/{}/fd/1", getpid()))
+    path_ = "-";  // /dev/stdout, by any of its names
   is_file_ = !exists || (S_ISREG(status.st_mode) && !target_.string().starts_with("/proc/"));
   if (!is_file_) return;
   if (!create(draft_beside(target_))) {
@@ -119,13 +147,15 @@ void Destination::write(std::string_view contents) const {
   if (is_file_) {
     if (replace(target_, contents)) return;
   } else {
-    const Descriptor stream(is_standard_output() ? dup(STDOUT_FILENO)
-                                                 : open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    const Descriptor stream(is_standard_output()
+                                ? dup(STDOUT_FILENO)
+                                : open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     // A reader that has seen enough, like `head`, is no failure.
     if (stream && (write_all(stream.get(), contents) || errno == EPIPE)) return;
   }
   const std::string cause = std::strerror(errno);
-  throw EnvironmentError(formatted("cannot write {}: {}", is_standard_output() ? "standard output" : path_, cause));
+  throw EnvironmentError(
+      formatted("cannot write {}: {}", is_standard_output() ? "standard output" : path_, cause));
 }
 
 TemporaryFolder::TemporaryFolder() {
@@ -141,8 +171,9 @@ void TemporaryFolder::require_room() const {
 }
 
 void TemporaryFolder::refuse(std::string_view cause) const {
-  throw EnvironmentError(formatted("cannot write to the temporary folder '{}': {}. Set TMPDIR to a folder with room",
-                                   path_.parent_path().string(), cause));
+  throw EnvironmentError(
+      formatted("cannot write to the temporary folder '{}': {}. Set TMPDIR to a folder with room",
+                path_.parent_path().string(), cause));
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -1,3 +1,4 @@
+// Reading whole files, and writing them so that no failure leaves half of one.
 #pragma once
 
 #include <filesystem>
@@ -29,7 +30,9 @@ class Destination {
   /// Whether it can be written again and again, and read back.
   [[nodiscard]] bool is_file() const { return is_file_; }
   [[nodiscard]] bool is_standard_output() const { return path_ == "-"; }
-  [[nodiscard]] bool is_same_file(const Destination& other) const { return is_file_ && target_ == other.target_; }
+  [[nodiscard]] bool is_same_file(const Destination& other) const {
+    return is_file_ && target_ == other.target_;
+  }
   [[nodiscard]] const std::string& path() const { return path_; }
 
  private:

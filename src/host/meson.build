@@ -1,10 +1,11 @@
-host_sources = files(
+portable_sources += files(
   'cgroup.cpp',
   'facts.cpp',
   'files.cpp',
-  'pages.cpp',
   'process.cpp',
   'signals.cpp',
   'threads.cpp',
 )
-unit_test_sources += files('cgroup_test.cpp')
+unit_test_sources += files(
+  'cgroup_test.cpp',
+)

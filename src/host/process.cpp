@@ -11,8 +11,8 @@
 #include <cstring>
 #include <thread>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
 #include "host/signals.hpp"
 #include "host/threads.hpp"
 
@@ -40,16 +40,19 @@ std::optional<int> run_program(const Strings& command, const std::optional<std::
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (log) {
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log->c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log->c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   }
   std::signal(SIGCHLD, SIG_DFL);  // if it was inherited as ignored, the exit code would be lost
   const Unpinned unpinned;
   pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error == ENOENT) return std::nullopt;
-  if (error != 0) throw EnvironmentError(formatted("cannot start {}: {}", command[0], std::strerror(error)));
+  if (error != 0)
+    throw EnvironmentError(formatted("cannot start {}: {}", command[0], std::strerror(error)));
   return wait_for(child);
 }
 

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <ctime>
 
-#include "core/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gpubench::host {
 namespace {

@@ -1,3 +1,4 @@
+// Signals, turned into a request to stop that is heard between samples.
 #pragma once
 
 namespace gpubench::host {

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "core/integers.hpp"
-#include "core/names.hpp"
+#include "base/integers.hpp"
+#include "base/names.hpp"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -26,7 +26,8 @@ constexpr u64 line_bytes = 64;
 struct Baseline {
   static void stream(void* to, const void* line) {
     for (int i = 0; i < 4; ++i) {
-      _mm_stream_si128(static_cast<__m128i*>(to) + i, _mm_loadu_si128(static_cast<const __m128i*>(line) + i));
+      _mm_stream_si128(static_cast<__m128i*>(to) + i,
+                       _mm_loadu_si128(static_cast<const __m128i*>(line) + i));
     }
   }
   static void fence() { _mm_sfence(); }
@@ -35,7 +36,8 @@ struct Baseline {
 struct Avx2 : Baseline {
   [[gnu::target("avx2")]] static void stream(void* to, const void* line) {
     for (int i = 0; i < 2; ++i) {
-      _mm256_stream_si256(static_cast<__m256i*>(to) + i, _mm256_loadu_si256(static_cast<const __m256i*>(line) + i));
+      _mm256_stream_si256(static_cast<__m256i*>(to) + i,
+                          _mm256_loadu_si256(static_cast<const __m256i*>(line) + i));
     }
   }
 };
@@ -48,7 +50,8 @@ struct Avx512 : Baseline {
 
 inline Simd best_simd() {
   if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) return Simd::avx512;
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? Simd::avx2 : Simd::baseline;
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? Simd::avx2
+                                                                         : Simd::baseline;
 }
 
 template <class Loop>

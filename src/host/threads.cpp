@@ -8,8 +8,8 @@
 #include <thread>
 #include <vector>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
 
 namespace gpubench::host {
 namespace {
@@ -19,9 +19,11 @@ void require_team(u32 threads) {
   static u32 largest = 1;
   std::vector<std::jthread> recruits;
   try {
-    while (largest + recruits.size() < threads) recruits.emplace_back([] {});  // a stack is held until the join
+    while (largest + recruits.size() < threads)
+      recruits.emplace_back([] {});  // a stack is held until the join
   } catch (const std::system_error& error) {
-    throw CaseSkipped(formatted("the system refused {} threads: {}", threads, error.code().message()));
+    throw CaseSkipped(
+        formatted("the system refused {} threads: {}", threads, error.code().message()));
   }
   largest = std::max(largest, threads);
 }

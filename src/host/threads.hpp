@@ -1,3 +1,4 @@
+// Work shared out among the CPU's threads, by OpenMP.
 #pragma once
 
 #include <sched.h>
@@ -5,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "core/integers.hpp"
+#include "base/integers.hpp"
 
 namespace gpubench::host {
 
@@ -23,8 +24,9 @@ void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Sh
 /// How many threads OpenMP grants when asked for this many. OMP_THREAD_LIMIT can make it fewer.
 u32 granted_threads(u32 threads);
 
-/// With OMP_PROC_BIND or OMP_PLACES set, OpenMP pins each of its threads, the main one too, and a child
-/// process would inherit that one place. While this lives, the thread may run in any of the places.
+/// With OMP_PROC_BIND or OMP_PLACES set, OpenMP pins each of its threads, the main one too, and a
+/// child process would inherit that one place. While this lives, the thread may run in any of the
+/// places.
 class Unpinned {
  public:
   Unpinned();

@@ -4,11 +4,11 @@
 #include <bit>
 #include <cfloat>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
-#include "core/names.hpp"
-#include "core/numbers.hpp"
-#include "core/units.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/names.hpp"
+#include "base/numbers.hpp"
+#include "base/units.hpp"
 
 namespace gpubench::user {
 namespace {
@@ -27,7 +27,8 @@ u64 largest_value(Type scalar) {
 }
 
 u64 floating_bits(double value, Type scalar) {
-  return scalar == Type::f32 ? std::bit_cast<u32>(static_cast<float>(value)) : std::bit_cast<u64>(value);
+  return scalar == Type::f32 ? std::bit_cast<u32>(static_cast<float>(value))
+                             : std::bit_cast<u64>(value);
 }
 
 std::optional<Source> source_named(std::string_view word) {
@@ -42,11 +43,13 @@ Strings likely_items(const Signature& signature) {
   for (const Parameter& parameter : signature.parameters) {
     const bool integer = is_integer(parameter) || (!parameter.is_known() && parameter.bytes != 8);
     if (integer) {
-      items.emplace_back(parameter.spelling == "bool" || std::ranges::count(items, "n") > 0 ? "1" : "n");
+      items.emplace_back(parameter.spelling == "bool" || std::ranges::count(items, "n") > 0 ? "1"
+                                                                                            : "n");
     } else if (parameter.is_known() && !parameter.is_pointer) {
       items.emplace_back(default_scalar);
     } else {
-      items.push_back(std::string(parameter.points_to_const ? "in" : "inout") + (parameter.type ? "" : ":f32"));
+      items.push_back(std::string(parameter.points_to_const ? "in" : "inout") +
+                      (parameter.type ? "" : ":f32"));
     }
   }
   return items;
@@ -55,20 +58,23 @@ Strings likely_items(const Signature& signature) {
 [[noreturn]] void refuse_with_line(const Signature& signature, std::string_view why) {
   throw InputError(
       formatted("{}: {}. Say what to pass; copy this and edit it:\n  --args {}\n"
-                "Each is in, out or inout (then, if you like, :LENGTH and :TYPE); n, block or grid; or a number.",
+                "Each is in, out or inout (then, if you like, :LENGTH and :TYPE); n, block or "
+                "grid; or a number.",
                 signature.text(), why, join(likely_items(signature), ",")));
 }
 
 void require_supported(const Signature& signature) {
   for (const Parameter& parameter : signature.parameters) {
-    const bool scalar = parameter.type && parameter.type->lanes == 1 && parameter.type->scalar != Type::f16 &&
-                        parameter.type->scalar != Type::bf16;
-    const bool supported = !parameter.is_known()  ? parameter.bytes <= 8 && std::has_single_bit(parameter.bytes)
+    const bool scalar = parameter.type && parameter.type->lanes == 1 &&
+                        parameter.type->scalar != Type::f16 && parameter.type->scalar != Type::bf16;
+    const bool supported = !parameter.is_known()
+                               ? parameter.bytes <= 8 && std::has_single_bit(parameter.bytes)
                            : parameter.is_pointer ? std::ranges::count(parameter.spelling, '*') == 1
                                                   : scalar;
     if (supported) continue;
     throw InputError(
-        formatted("{} takes {}; gpubench passes only integers, float, double and pointers to arrays of numbers",
+        formatted("{} takes {}; gpubench passes only integers, float, double and pointers to "
+                  "arrays of numbers",
                   signature.text(), parameter.is_known() ? parameter.spelling : "a struct"));
   }
 }
@@ -94,13 +100,15 @@ class ItemReader {
 
  private:
   [[noreturn]] void refuse(std::string_view why) const {
-    refuse_with_line(signature_, formatted("--args item {} is '{}', but {}", position_ + 1, join(parts_, ":"), why));
+    refuse_with_line(signature_, formatted("--args item {} is '{}', but {}", position_ + 1,
+                                           join(parts_, ":"), why));
   }
 
   [[nodiscard]] std::string flag() const { return formatted("--args item {}", position_ + 1); }
 
   [[nodiscard]] Argument array(Role role) const {
-    if (parameter_.is_known() ? !parameter_.is_pointer : parameter_.bytes != 8) refuse("that parameter is no pointer");
+    if (parameter_.is_known() ? !parameter_.is_pointer : parameter_.bytes != 8)
+      refuse("that parameter is no pointer");
     if (role != Role::in && parameter_.points_to_const) refuse("that array is const");
     Argument argument{.role = role};
     std::optional<NumberType> type;
@@ -116,7 +124,9 @@ class ItemReader {
         argument.source = Source::number;
         argument.number = parse_count(flag(), parts_[i], {1, longest_array});
       } else {
-        refuse(formatted("'{}' is neither a length (a number, n, grid) nor a type (f32, i32, float4…)", parts_[i]));
+        refuse(
+            formatted("'{}' is neither a length (a number, n, grid) nor a type (f32, i32, float4…)",
+                      parts_[i]));
       }
     }
     if (type && parameter_.type && type != parameter_.type)
@@ -130,8 +140,10 @@ class ItemReader {
   [[nodiscard]] NumberType scalar_type() const {
     if (parameter_.type) return *parameter_.type;
     const bool floating = parts_[0].find('.') != std::string::npos;
-    if (floating && parameter_.bytes < 4) refuse("that parameter is too small for a floating-point number");
-    return number_type_named(formatted("{}{}", floating ? "f" : "i", 8 * parameter_.bytes)).value_or(NumberType{});
+    if (floating && parameter_.bytes < 4)
+      refuse("that parameter is too small for a floating-point number");
+    return number_type_named(formatted("{}{}", floating ? "f" : "i", 8 * parameter_.bytes))
+        .value_or(NumberType{});
   }
 
   [[nodiscard]] Argument scalar() const {
@@ -165,10 +177,12 @@ void require_guessable(const Signature& signature) {
     refuse_with_line(signature, "only its parameters' sizes are known");
   if (std::ranges::count(parameters, "bool", &Parameter::spelling) > 0)
     refuse_with_line(signature, "a bool has no default");
-  if (std::ranges::count_if(parameters, is_integer) > 1) refuse_with_line(signature, "any of its integers could be n");
+  if (std::ranges::count_if(parameters, is_integer) > 1)
+    refuse_with_line(signature, "any of its integers could be n");
   for (const Parameter& parameter : parameters) {
     if (!parameter.type)
-      refuse_with_line(signature, parameter.spelling + " is not a pointer to an ordinary number type");
+      refuse_with_line(signature,
+                       parameter.spelling + " is not a pointer to an ordinary number type");
   }
 }
 
@@ -176,8 +190,12 @@ void require_guessable(const Signature& signature) {
 
 u64 Argument::amount(Extents extents) const {
   if (source == Source::number) return number;
-  const u64 value = source == Source::size ? extents.size : source == Source::block ? extents.block : extents.grid;
-  return !is_array() && is_floating(type.scalar) ? floating_bits(static_cast<double>(value), type.scalar) : value;
+  const u64 value = source == Source::size    ? extents.size
+                    : source == Source::block ? extents.block
+                                              : extents.grid;
+  return !is_array() && is_floating(type.scalar)
+             ? floating_bits(static_cast<double>(value), type.scalar)
+             : value;
 }
 
 ArgumentList plan_arguments(const Signature& signature, const std::optional<std::string>& args) {
@@ -185,8 +203,9 @@ ArgumentList plan_arguments(const Signature& signature, const std::optional<std:
   if (!args) require_guessable(signature);
   const Strings items = args ? split(*args, ',') : likely_items(signature);
   if (items.size() != signature.parameters.size()) {
-    refuse_with_line(signature, formatted("it has {}, but --args gives {}",
-                                          counted(signature.parameters.size(), "parameter"), items.size()));
+    refuse_with_line(signature,
+                     formatted("it has {}, but --args gives {}",
+                               counted(signature.parameters.size(), "parameter"), items.size()));
   }
   ArgumentList arguments;
   for (size_t i = 0; i < items.size(); ++i) {
@@ -201,9 +220,10 @@ void require_fit(const Signature& signature, const ArgumentList& arguments, Exte
     const Argument& argument = arguments[i];
     const u64 most = argument.is_array() ? longest_array : largest_value(argument.type.scalar);
     if (argument.source == Source::number || argument.amount(largest) <= most) continue;
-    throw InputError(formatted("{}: parameter {} ({}) would get {}, but holds at most {}; lower --size{}",
-                               signature.text(), i + 1, argument.text, count_text(argument.amount(largest)),
-                               count_text(most), argument.is_array() ? "" : ", or widen the parameter"));
+    throw InputError(
+        formatted("{}: parameter {} ({}) would get {}, but holds at most {}; lower --size{}",
+                  signature.text(), i + 1, argument.text, count_text(argument.amount(largest)),
+                  count_text(most), argument.is_array() ? "" : ", or widen the parameter"));
   }
 }
 
@@ -216,18 +236,21 @@ std::string explain(const Signature& signature, const ArgumentList& arguments) {
       phrases.push_back(argument.text);
       continue;
     }
-    const std::string length = argument.source == Source::number ? count_text(argument.number)
-                                                                 : sources.at(static_cast<size_t>(argument.source));
-    phrases.push_back(
-        formatted("{}[{}] {}", name_of(argument.type), length, roles.at(static_cast<size_t>(argument.role))));
+    const std::string length = argument.source == Source::number
+                                   ? count_text(argument.number)
+                                   : sources.at(static_cast<size_t>(argument.source));
+    phrases.push_back(formatted("{}[{}] {}", name_of(argument.type), length,
+                                roles.at(static_cast<size_t>(argument.role))));
   }
-  return formatted("{} gets: {}", signature.text(), phrases.empty() ? "nothing" : join(phrases, ", "));
+  return formatted("{} gets: {}", signature.text(),
+                   phrases.empty() ? "nothing" : join(phrases, ", "));
 }
 
 SharedMemory parse_shared(std::string_view text) {
   const Strings parts = split(lower_case(text), '/');
   if (parts.size() > 2 || (parts.size() == 2 && parts[1] != "thread")) {
-    throw InputError(formatted("--shared '{}': expected bytes, like 4096, or bytes per thread, like 4/thread", text));
+    throw InputError(formatted(
+        "--shared '{}': expected bytes, like 4096, or bytes per thread, like 4/thread", text));
   }
   return {parse_count("--shared", parts[0], {0, MiB}), parts.size() == 2};
 }

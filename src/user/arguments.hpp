@@ -1,4 +1,5 @@
-// What to pass for each of a kernel's parameters: worked out from its signature, or given by --args.
+// What to pass for each of a kernel's parameters: worked out from its signature, or given by
+// --args.
 #pragma once
 
 #include <optional>
@@ -43,10 +44,12 @@ struct Argument {
 
 using ArgumentList = std::vector<Argument>;
 
-/// Throws an InputError, with an --args line to copy, where the signature is ambiguous or the text does not fit it.
+/// Throws an InputError, with an --args line to copy, where the signature is ambiguous or the text
+/// does not fit it.
 ArgumentList plan_arguments(const Signature& signature, const std::optional<std::string>& args);
 
-/// Throws an InputError if n, the block or the grid is too large for the parameter that receives it.
+/// Throws an InputError if n, the block or the grid is too large for the parameter that receives
+/// it.
 void require_fit(const Signature& signature, const ArgumentList& arguments, Extents largest);
 
 /// One line that says what each parameter gets.
@@ -62,6 +65,7 @@ struct SharedMemory {
 
 SharedMemory parse_shared(std::string_view text);
 
-constexpr const char* shared_advice = "give its size with --shared, like --shared 4096 or --shared 4/thread";
+constexpr const char* shared_advice =
+    "give its size with --shared, like --shared 4096 or --shared 4/thread";
 
 }  // namespace gpubench::user

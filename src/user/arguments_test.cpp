@@ -5,7 +5,7 @@
 #include <bit>
 #include <random>
 
-#include "core/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gpubench::user {
 namespace {
@@ -26,7 +26,8 @@ TEST(Signature, ReadsTemplatesNamespacesAndVectorTypes) {
   EXPECT_EQ(kernel.text(), "tk<4, double>(double const*, unsigned int)");
   EXPECT_EQ(kernel.name_without_template(), "tk");
   EXPECT_TRUE(kernel.parameters[0].points_to_const);
-  EXPECT_EQ(signature_of({"_Z2stP6float4m", {8, 8}}).parameters[0].type, (NumberType{Type::f32, 4}));
+  EXPECT_EQ(signature_of({"_Z2stP6float4m", {8, 8}}).parameters[0].type,
+            (NumberType{Type::f32, 4}));
   EXPECT_EQ(signature_of({"_Z4nonev", {}}).text(), "none()");
   EXPECT_EQ(signature_of({"f", {8}}).text(), "f(8 bytes)");
   EXPECT_EQ(signature_of({"f", {8}, "_Z1fPVKf"}).parameters[0].points_to_const, true);
@@ -69,22 +70,26 @@ TEST(Arguments, AreGivenByPosition) {
 }
 
 TEST(Arguments, AmbiguityComesWithALineThatWorks) {
-  for (const Symbol& symbol : {Symbol{"_Z1kPfii", {8, 4, 4}}, Symbol{"k", {8, 4}}, Symbol{"_Z1kPvib", {8, 4, 1}}}) {
+  for (const Symbol& symbol :
+       {Symbol{"_Z1kPfii", {8, 4, 4}}, Symbol{"k", {8, 4}}, Symbol{"_Z1kPvib", {8, 4, 1}}}) {
     const std::string message = refusal(signature_of(symbol), std::nullopt);
     const size_t at = message.find("  --args ");
     ASSERT_NE(at, std::string::npos) << message;
-    EXPECT_EQ(refusal(signature_of(symbol), message.substr(at + 9, message.find('\n', at) - at - 9)), "accepted");
+    EXPECT_EQ(
+        refusal(signature_of(symbol), message.substr(at + 9, message.find('\n', at) - at - 9)),
+        "accepted");
   }
 }
 
 TEST(Arguments, MustFitTheKernel) {
-  for (const char* bad :
-       {"n,2,in", "n,2,in,out,n", "in,2,in,out", "n,2,n,out", "n,2,out,out", "1.5,2,in,out", "2^31,2,in,out",
-        "n,nan,in,out", "n,2,in:f64,out", "n,2,in:0,out", "n,2,in:n:n,out", "n:3,2,in,out", ",,,"}) {
+  for (const char* bad : {"n,2,in", "n,2,in,out,n", "in,2,in,out", "n,2,n,out", "n,2,out,out",
+                          "1.5,2,in,out", "2^31,2,in,out", "n,nan,in,out", "n,2,in:f64,out",
+                          "n,2,in:0,out", "n,2,in:n:n,out", "n:3,2,in,out", ",,,"}) {
     EXPECT_NE(refusal(saxpy(), bad).find("--args"), std::string::npos) << bad;
   }
   EXPECT_NE(refusal(signature_of({"_Z1s1S", {16}}), "1").find("takes S"), std::string::npos);
-  EXPECT_NE(refusal(signature_of({"_Z1kPPf", {8}}), "in:f32").find("takes float**"), std::string::npos);
+  EXPECT_NE(refusal(signature_of({"_Z1kPPf", {8}}), "in:f32").find("takes float**"),
+            std::string::npos);
 
   const ArgumentList arguments = plan_arguments(saxpy(), std::nullopt);
   EXPECT_NO_THROW(require_fit(saxpy(), arguments, {INT32_MAX, 256, 1}));

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <span>
 
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
 #include "host/files.hpp"
 #include "host/process.hpp"
 #include "host/signals.hpp"
@@ -16,13 +16,16 @@ namespace fs = std::filesystem;
 using host::extension_of;
 using host::is_code_file;
 
-std::string not_a_flag(const std::string& path) { return path.starts_with('-') ? "./" + path : path; }
+std::string not_a_flag(const std::string& path) {
+  return path.starts_with('-') ? "./" + path : path;
+}
 
 /// We start nvcc with no shell, but nvcc starts its own stages through one, in double quotes.
 void require_inert(const std::string& word) {
   if (const size_t at = word.find_first_of("$`\"\\\n"); at != std::string::npos) {
-    throw InputError(formatted("'{}' holds a {}, which nvcc would hand to a shell; rename it or put it in the source",
-                               word, word[at]));
+    throw InputError(formatted(
+        "'{}' holds a {}, which nvcc would hand to a shell; rename it or put it in the source",
+        word, word[at]));
   }
 }
 
@@ -56,17 +59,20 @@ Strings headers_in(const std::string& rule) {
 }
 
 /// A failure that is the machine's must not be blamed on the user's file.
-void require_sound_toolchain(int code, const std::string& log, const host::TemporaryFolder& folder) {
+void require_sound_toolchain(int code, const std::string& log,
+                             const host::TemporaryFolder& folder) {
   folder.require_room();
   if (code > exit_code::signal_base && code < 255)
-    throw EnvironmentError(
-        formatted("nvcc was ended by signal {}; is the host short of memory?", code - exit_code::signal_base));
-  for (const char* symptom : {"No space left", "File too large", "File size limit", "quota exceeded"}) {
+    throw EnvironmentError(formatted("nvcc was ended by signal {}; is the host short of memory?",
+                                     code - exit_code::signal_base));
+  for (const char* symptom :
+       {"No space left", "File too large", "File size limit", "quota exceeded"}) {
     if (log.find(symptom) != std::string::npos) folder.refuse(symptom);
   }
-  for (const char* symptom :
-       {"out of memory", "memory exhausted", "Killed", "host compiler", "unsupported GNU version"}) {
-    if (log.find(symptom) != std::string::npos) throw EnvironmentError("nvcc cannot work on this machine:\n" + log);
+  for (const char* symptom : {"out of memory", "memory exhausted", "Killed", "host compiler",
+                              "unsupported GNU version"}) {
+    if (log.find(symptom) != std::string::npos)
+      throw EnvironmentError("nvcc cannot work on this machine:\n" + log);
   }
 }
 
@@ -87,20 +93,22 @@ Binary compile_source(const UserSource& source, const Params& definitions,
                       const std::optional<std::string>& architecture) {
   const host::TemporaryFolder folder;
   Strings words = nvcc_command(source, definitions, architecture);
-  words.insert(words.end(), {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin"), "-MD",
-                             "-MF", folder.path_of("rule")});
+  words.insert(words.end(),
+               {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin"),
+                "-MD", "-MF", folder.path_of("rule")});
   const auto code = host::run_program(words, folder.path_of("log"));
   if (!code) {
     throw EnvironmentError(
-        "nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), or give a .cubin or "
+        "nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), "
+        "or give a .cubin or "
         ".ptx file");
   }
   host::stop_if_signalled();
   const std::string log = host::read_file(folder.path_of("log"));
   if (code != 0) {
     require_sound_toolchain(*code, log, folder);
-    throw InputError(formatted("{} did not compile{}{}:\n{}", source.path, definitions.empty() ? "" : " with ",
-                               describe(definitions), log));
+    throw InputError(formatted("{} did not compile{}{}:\n{}", source.path,
+                               definitions.empty() ? "" : " with ", describe(definitions), log));
   }
   std::vector<Symbol> symbols = ptx_symbols(kept_file(folder.path_of(""), ".ptx"));
   const std::string stubs = kept_file(folder.path_of(""), ".stub.c");
@@ -111,18 +119,23 @@ Binary compile_source(const UserSource& source, const Params& definitions,
 
 }  // namespace
 
-Binary compile(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture) {
+Binary compile(const UserSource& source, const Params& definitions,
+               const std::optional<std::string>& architecture) {
   const std::string contents = host::read_file(not_a_flag(source.path));
   const std::string extension = extension_of(source.path);
   if (extension != ".cubin") require_plain_text(contents, source.path);
   if (!is_code_file(source.path))
-    throw InputError(source.path + ": expected a .cu, .ptx or .cubin file, or a C++ source or header");
-  if (extension != ".ptx" && extension != ".cubin") return compile_source(source, definitions, architecture);
+    throw InputError(source.path +
+                     ": expected a .cu, .ptx or .cubin file, or a C++ source or header");
+  if (extension != ".ptx" && extension != ".cubin")
+    return compile_source(source, definitions, architecture);
   if (!definitions.empty() || !source.compiler_flags.empty()) {
-    throw InputError(source.path + " is compiled already; -D, -I and --nvcc-flag apply only to a .cu file");
+    throw InputError(source.path +
+                     " is compiled already; -D, -I and --nvcc-flag apply only to a .cu file");
   }
   if (extension == ".ptx") return {contents, ptx_symbols(contents)};
-  if (!contents.starts_with("\177ELF")) throw InputError(source.path + " is not a cubin; make one with nvcc -cubin");
+  if (!contents.starts_with("\177ELF"))
+    throw InputError(source.path + " is not a cubin; make one with nvcc -cubin");
   return {contents};
 }
 
@@ -131,7 +144,8 @@ std::string sha256_of(const Strings& paths) {
   std::string contents;
   for (const std::string& path : paths) contents += host::read_file(not_a_flag(path));
   host::Destination("", folder.path_of("all")).write(contents);
-  if (host::run_program({"sha256sum", "--zero", folder.path_of("all")}, folder.path_of("sum")) != 0) {
+  if (host::run_program({"sha256sum", "--zero", folder.path_of("all")}, folder.path_of("sum")) !=
+      0) {
     throw EnvironmentError("sha256sum could not hash " + some_of(paths, 1));
   }
   return host::read_file(folder.path_of("sum")).substr(0, 64);

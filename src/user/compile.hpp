@@ -1,11 +1,12 @@
+// Running nvcc on the user's file.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "core/user_source.hpp"
 #include "user/signature.hpp"
+#include "user/source.hpp"
 
 namespace gpubench::user {
 
@@ -20,7 +21,8 @@ struct Binary {
 /// Compiles a .cu file with the user's nvcc, or reads a .ptx or .cubin file as it is. The
 /// architecture is like "90"; with none, nvcc's default serves to check the file.
 /// A compile error is an InputError with the compiler's own words; no nvcc is an EnvironmentError.
-Binary compile(const UserSource& source, const Params& definitions, const std::optional<std::string>& architecture);
+Binary compile(const UserSource& source, const Params& definitions,
+               const std::optional<std::string>& architecture);
 
 /// Of the files' contents, one after another, as sha256sum prints it.
 std::string sha256_of(const Strings& paths);

@@ -1,16 +1,15 @@
-#include "user/load.hpp"
-
 #include <algorithm>
 #include <set>
 
-#include "core/argument_spelling.hpp"
-#include "core/errors.hpp"
-#include "core/formatted.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
 #include "gpu/device.hpp"
 #include "host/facts.hpp"
 #include "host/threads.hpp"
+#include "model/argument_spelling.hpp"
 #include "user/compile.hpp"
-#include "user/user_problem.hpp"
+#include "user/program.hpp"
+#include "user/source.hpp"
 
 namespace gpubench::user {
 namespace {
@@ -30,27 +29,33 @@ class Loader {
   UserCatalog load() {
     for (const auto& [architecture, devices] : devices_) {
       std::vector<Binary> binaries(source_.definitions.size());
-      host::in_parallel(binaries.size(), 1, host::usable_threads(), [&, target = architecture](host::Share share) {
-        for (u64 i = share.first; i < share.end; ++i) binaries[i] = compile(source_, source_.definitions[i], target);
-      });
-      for (size_t i = 0; i < binaries.size(); ++i) add_build(source_.definitions[i], binaries[i], devices);
+      host::in_parallel(binaries.size(), 1, host::usable_threads(),
+                        [&, target = architecture](host::Share share) {
+                          for (u64 i = share.first; i < share.end; ++i)
+                            binaries[i] = compile(source_, source_.definitions[i], target);
+                        });
+      for (size_t i = 0; i < binaries.size(); ++i)
+        add_build(source_.definitions[i], binaries[i], devices);
     }
-    UserCatalog catalog{.sha256 = sha256_of({source_.path}), .headers = headers_, .notices = notices_};
+    UserCatalog catalog{
+        .sha256 = sha256_of({source_.path}), .headers = headers_, .notices = notices_};
     if (!headers_.empty()) catalog.headers_sha256 = sha256_of(headers_);
     for (const std::string& name : names_)
-      catalog.kernels.push_back(make_user_kernel(name, arguments_of(name), program_));
+      catalog.kernels.push_back(make_kernel_benchmark(name, arguments_of(name), program_));
     return catalog;
   }
 
  private:
-  /// --args and --shared, as the case records them. A type that the signature gives anyway is left out.
+  /// --args and --shared, as the case records them. A type that the signature gives anyway is left
+  /// out.
   [[nodiscard]] Params arguments_of(const std::string& name) const {
     Params arguments;
     if (source_.shared) arguments["shared"] = canonical_shared(*source_.shared);
     if (!source_.args) return arguments;
     Strings items = split(*source_.args, ',');
     const Signature& signature = program_->builds.begin()->second.kernels.at(name).signature;
-    for (size_t i = 0; i < items.size(); ++i) items[i] = canonical_args(items[i], !signature.parameters.at(i).type);
+    for (size_t i = 0; i < items.size(); ++i)
+      items[i] = canonical_args(items[i], !signature.parameters.at(i).type);
     arguments["args"] = join(items, ",");
     return arguments;
   }
@@ -74,11 +79,13 @@ class Loader {
     Build& build = program_->builds[definitions];
     for (const u32 device : devices) {
       gpu::open_device(device);
-      build.libraries[device] = std::make_shared<Library>(binary.image, source_.path);
+      build.cubins[device] = std::make_shared<Cubin>(binary.image, source_.path);
     }
-    if (!binary.symbols && devices.empty()) throw EnvironmentError("reading a cubin takes a GPU, but " + why_no_gpu_);
+    if (!binary.symbols && devices.empty())
+      throw EnvironmentError("reading a cubin takes a GPU, but " + why_no_gpu_);
     std::vector<Signature> signatures;
-    for (const Symbol& symbol : binary.symbols ? *binary.symbols : build.libraries.at(devices[0])->symbols()) {
+    for (const Symbol& symbol :
+         binary.symbols ? *binary.symbols : build.cubins.at(devices[0])->symbols()) {
       signatures.push_back(signature_of(symbol));
     }
     add_notice(binary.warnings);
@@ -93,10 +100,12 @@ class Loader {
     if (source_.reference)
       build.reference = plan_call(find_kernel(all, source_.reference, "--reference", source_.path));
     std::vector<std::optional<std::string>> wanted;
-    if (source_.kernels) std::ranges::move(split_outside_brackets(*source_.kernels), std::back_inserter(wanted));
+    if (source_.kernels)
+      std::ranges::move(split_outside_brackets(*source_.kernels), std::back_inserter(wanted));
     if (wanted.empty()) {
       wanted.emplace_back();
-      // With no --kernel, neither the reference nor what CUB's and Thrust's headers bring is a candidate.
+      // With no --kernel, neither the reference nor what CUB's and Thrust's headers bring is a
+      // candidate.
       std::erase_if(signatures, [&](const Signature& s) {
         return s.name.starts_with("cub::") || s.name.starts_with("thrust::") ||
                (build.reference && s.symbol == build.reference->signature.symbol);
@@ -107,32 +116,38 @@ class Loader {
     Strings names;
     for (const auto& name : wanted) {
       const Signature& signature = find_kernel(signatures, name, "--kernel", source_.path);
-      const auto [entry, is_new] = build.kernels.insert_or_assign(distinct_name(signature, all), plan_call(signature));
+      const auto [entry, is_new] =
+          build.kernels.insert_or_assign(distinct_name(signature, all), plan_call(signature));
       if (std::ranges::count(names, entry->first) == 0) names.push_back(entry->first);
       if (build.reference) require_same_arrays(entry->second, *build.reference);
     }
     if (!names_.empty() && names != names_)
-      throw InputError(source_.path + " has other kernels with other -D values; choose with --kernel");
+      throw InputError(source_.path +
+                       " has other kernels with other -D values; choose with --kernel");
     names_ = names;
   }
 
   Call plan_call(const Signature& signature) {
     if (signature.indexing == Indexing::two_dimensional) {
-      throw InputError(formatted(
-          "{} is indexed in two dimensions, by blockIdx.y and threadIdx.y; only one-dimensional launches are made",
-          signature.name));
+      throw InputError(
+          formatted("{} is indexed in two dimensions, by blockIdx.y and threadIdx.y; only "
+                    "one-dimensional launches are made",
+                    signature.name));
     }
     if (signature.indexing == Indexing::unclear) {
       add_notice(
-          formatted("{} reads a y or z index. The launch is one-dimensional, so those are 0; if it needs more, it will "
+          formatted("{} reads a y or z index. The launch is one-dimensional, so those are 0; if it "
+                    "needs more, it will "
                     "do only part of its work",
                     signature.name));
     }
     if (signature.uses_dynamic_shared.value_or(false) && !source_.shared)
-      add_notice(formatted("{} declares dynamic shared memory, and gets none; {}", signature.name, shared_advice));
+      add_notice(formatted("{} declares dynamic shared memory, and gets none; {}", signature.name,
+                           shared_advice));
     Call call{signature, plan_arguments(signature, source_.args)};
     require_fit(signature, call.arguments, largest_extents());
-    add_notice(explain(signature, call.arguments) + (source_.args ? "" : " (a guess; --args overrides it)"));
+    add_notice(explain(signature, call.arguments) +
+               (source_.args ? "" : " (a guess; --args overrides it)"));
     return call;
   }
 
@@ -140,10 +155,12 @@ class Loader {
     const auto most = [](const std::vector<u64>& values, u64 otherwise) {
       return values.empty() ? otherwise : std::ranges::max(values);
     };
-    const u64 size = most(axes_.sizes, Kernel{}.default_size);
-    u64 grid = most(axes_.grids, divide_up(size, axes_.blocks.empty() ? 256 : std::ranges::min(axes_.blocks)));
+    const u64 size = most(axes_.sizes, Benchmark{}.default_size);
+    u64 grid = most(axes_.grids,
+                    divide_up(size, axes_.blocks.empty() ? 256 : std::ranges::min(axes_.blocks)));
     if (!axes_.blocks_per_sm.empty()) grid = 1;
-    for (const auto& [device, sms] : program_->sms) grid = std::max(grid, sms * most(axes_.blocks_per_sm, 0));
+    for (const auto& [device, sms] : program_->sms)
+      grid = std::max(grid, sms * most(axes_.blocks_per_sm, 0));
     return {size, static_cast<u32>(most(axes_.blocks, 256)), grid};
   }
 
@@ -151,13 +168,14 @@ class Loader {
     const auto arrays = [](const Call& call) {
       std::vector<std::tuple<Role, Type, u32>> found;
       for (const Argument& argument : call.arguments) {
-        if (argument.is_array()) found.emplace_back(argument.role, argument.type.scalar, argument.type.lanes);
+        if (argument.is_array())
+          found.emplace_back(argument.role, argument.type.scalar, argument.type.lanes);
       }
       return found;
     };
     if (arrays(kernel) == arrays(reference)) return;
-    throw InputError(formatted("--reference {} does not take the same arrays as {}", reference.signature.text(),
-                               kernel.signature.text()));
+    throw InputError(formatted("--reference {} does not take the same arrays as {}",
+                               reference.signature.text(), kernel.signature.text()));
   }
 
   void add_notice(const std::string& text) {
@@ -171,7 +189,8 @@ class Loader {
   std::string why_no_gpu_;
   Strings names_;
   Strings notices_;
-  Strings headers_;  // in the order met, which unlike that of their paths is the same on every machine
+  Strings
+      headers_;  // in the order met, which unlike that of their paths is the same on every machine
   std::set<std::string> known_headers_;
 };
 

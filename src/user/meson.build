@@ -1,12 +1,14 @@
-user_sources = files(
+device_sources += files(
   'arguments.cpp',
+  'checking.cpp',
   'compile.cpp',
-  'guarded_array.cpp',
-  'library.cpp',
+  'cubin.cpp',
+  'kernel_problem.cpp',
   'load.cpp',
   'program.cpp',
   'signature.cpp',
-  'user_problem.cpp',
 )
-cuda_sources += 'user/survey.cu'
-unit_test_sources += files('arguments_test.cpp')
+unit_test_sources += files(
+  'arguments_test.cpp',
+  'checking_test.cpp',
+)

@@ -1,12 +1,13 @@
+// The kernels of a user's file, once they are compiled and their arguments are planned.
 #pragma once
 
 #include <map>
 #include <memory>
 #include <optional>
 
-#include "core/user_source.hpp"
 #include "user/arguments.hpp"
-#include "user/library.hpp"
+#include "user/cubin.hpp"
+#include "user/source.hpp"
 
 namespace gpubench::user {
 
@@ -18,8 +19,8 @@ struct Call {
 
 /// The file as compiled with one set of -D values.
 struct Build {
-  std::map<u32, std::shared_ptr<Library>> libraries;  ///< for each usable GPU
-  std::map<std::string, Call> kernels;                ///< by their name in the results
+  std::map<u32, std::shared_ptr<Cubin>> cubins;  ///< for each usable GPU
+  std::map<std::string, Call> kernels;           ///< by their name in the results
   std::optional<Call> reference;
 };
 
@@ -31,15 +32,19 @@ struct Program {
   u32 reference_block = 256;
   std::map<u32, u32> sms;  ///< of each usable GPU
 
-  [[nodiscard]] const Build& build_for(const Case& asked) const;
   /// One thread per element in blocks of 256, unless the case says otherwise.
   [[nodiscard]] Extents extents_of(const Task& task) const;
 };
 
+/// One of the program's kernels, as a benchmark that has no variants.
+Benchmark make_kernel_benchmark(const std::string& name, const Params& arguments,
+                                const std::shared_ptr<const Program>& program);
+
 /// The signature that `name` means: by its full name, its name without template arguments, or its
 /// symbol. With no name, the only one. Throws an InputError that lists the choices.
-const Signature& find_kernel(const std::vector<Signature>& signatures, const std::optional<std::string>& name,
-                             std::string_view flag, const std::string& file);
+const Signature& find_kernel(const std::vector<Signature>& signatures,
+                             const std::optional<std::string>& name, std::string_view flag,
+                             const std::string& file);
 
 /// The shortest of a kernel's names that tells it from the file's others. Leaving out template
 /// arguments keeps the name the same across -D values.

@@ -8,24 +8,28 @@
 #include <cstdlib>
 #include <memory>
 
-#include "core/formatted.hpp"
+#include "base/formatted.hpp"
 
 namespace gpubench::user {
 namespace {
 
 constexpr size_t absent = std::string_view::npos;
 
-int nesting_change(char c) { return c == '<' || c == '(' || c == '[' ? 1 : c == '>' || c == ')' || c == ']' ? -1 : 0; }
+int nesting_change(char c) {
+  return c == '<' || c == '(' || c == '[' ? 1 : c == '>' || c == ')' || c == ']' ? -1 : 0;
+}
 
 std::optional<std::string> demangled(const std::string& name) {
   if (!name.starts_with("_Z")) return std::nullopt;  // "f" would demangle to "float"
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
+  const std::unique_ptr<char, void (*)(void*)> text(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
   if (!text) return std::nullopt;
   std::string plain = text.get();
   constexpr std::string_view noise = "(anonymous namespace)::";
-  for (size_t at = plain.find(noise); at != absent; at = plain.find(noise)) plain.erase(at, noise.size());
-  return plain.starts_with("void ") ? plain.substr(5) : plain;  // a template's name holds its return type
+  for (size_t at = plain.find(noise); at != absent; at = plain.find(noise))
+    plain.erase(at, noise.size());
+  return plain.starts_with("void ") ? plain.substr(5)
+                                    : plain;  // a template's name holds its return type
 }
 
 /// Where the parenthesis opens that the text's last character closes.
@@ -49,19 +53,22 @@ Parameter parameter_of(const std::string& spelling, u64 bytes) {
   std::string_view type = spelling;
   strip_suffix(type, " restrict");
   parameter.is_pointer = strip_suffix(type, "*");
-  if (parameter.is_pointer && bytes != sizeof(void*)) return {.bytes = bytes};  // the name and the code disagree
+  if (parameter.is_pointer && bytes != sizeof(void*))
+    return {.bytes = bytes};  // the name and the code disagree
   strip_suffix(type, " volatile");
   parameter.points_to_const = strip_suffix(type, " const") && parameter.is_pointer;
   strip_suffix(type, " volatile");
   parameter.type = number_type_named(type);
   // A user's own struct may be called `half` or `f32`.
-  if (parameter.type && !parameter.is_pointer && parameter.type->bytes() != bytes) parameter.type.reset();
+  if (parameter.type && !parameter.is_pointer && parameter.type->bytes() != bytes)
+    parameter.type.reset();
   return parameter;
 }
 
 u64 number_at(std::string_view text, size_t position) {
   u32 number = 0;
-  if (position < text.size()) std::from_chars(text.data() + position, text.data() + text.size(), number);
+  if (position < text.size())
+    std::from_chars(text.data() + position, text.data() + text.size(), number);
   return number;
 }
 
@@ -69,7 +76,8 @@ u64 number_at(std::string_view text, size_t position) {
 u64 ptx_parameter_bytes(std::string_view declaration) {
   u64 bits = 0;
   for (const char* kind : {".b", ".u", ".s", ".f"}) {
-    if (const size_t at = declaration.find(kind); at != absent) bits = std::max(bits, number_at(declaration, at + 2));
+    if (const size_t at = declaration.find(kind); at != absent)
+      bits = std::max(bits, number_at(declaration, at + 2));
   }
   const size_t bracket = declaration.find('[');
   return bits / 8 * (bracket == absent ? 1 : number_at(declaration, bracket + 1));
@@ -101,7 +109,8 @@ std::string_view body_at(std::string_view code) {
 /// The names in a module's declarations like ".extern .shared .align 16 .b8 sums[];".
 Strings dynamic_shared_names(std::string_view code) {
   Strings names;
-  for (size_t at = code.find(".extern .shared"); at != absent; at = code.find(".extern .shared", at + 1)) {
+  for (size_t at = code.find(".extern .shared"); at != absent;
+       at = code.find(".extern .shared", at + 1)) {
     const std::string_view declaration = code.substr(at, code.find_first_of("[;", at) - at);
     names.emplace_back(declaration.substr(declaration.find_last_of(" \t") + 1));
   }
@@ -111,7 +120,8 @@ Strings dynamic_shared_names(std::string_view code) {
 Indexing indexing_of(std::string_view body) {
   const auto reads = [body](std::string_view index) { return body.find(index) != absent; };
   if (reads("%tid.z") || reads("%ctaid.z")) return Indexing::unclear;
-  // An index flattened over the whole grid needs its width alone, and is right in a launch of any shape.
+  // An index flattened over the whole grid needs its width alone, and is right in a launch of any
+  // shape.
   const bool flattened = reads("%nctaid.x") && !reads("%nctaid.y");
   if (reads("%tid.y") && reads("%ctaid.y") && !flattened) return Indexing::two_dimensional;
   return reads("%tid.y") || reads("%ctaid.y") ? Indexing::unclear : Indexing::x_only;
@@ -122,7 +132,8 @@ Indexing indexing_of(std::string_view body) {
 std::string Signature::text() const {
   Strings spellings;
   for (const Parameter& parameter : parameters) {
-    spellings.push_back(parameter.is_known() ? parameter.spelling : formatted("{} bytes", parameter.bytes));
+    spellings.push_back(parameter.is_known() ? parameter.spelling
+                                             : formatted("{} bytes", parameter.bytes));
   }
   return formatted("{}({})", name, join(spellings, ", "));
 }
@@ -133,14 +144,16 @@ Signature signature_of(const Symbol& symbol) {
                       .indexing = symbol.indexing,
                       .uses_dynamic_shared = symbol.uses_dynamic_shared};
   Strings spellings;
-  const std::string text = demangled(symbol.mangled.empty() ? symbol.name : symbol.mangled).value_or("");
+  const std::string text =
+      demangled(symbol.mangled.empty() ? symbol.name : symbol.mangled).value_or("");
   if (const size_t open = parameter_list_start(text); open != absent) {
     if (symbol.mangled.empty()) signature.name = text.substr(0, open);
     spellings = split_outside_brackets(text.substr(open + 1, text.size() - open - 2));
   }
   const bool typed = spellings.size() == symbol.parameter_bytes.size();
   for (size_t i = 0; i < symbol.parameter_bytes.size(); ++i) {
-    signature.parameters.push_back(parameter_of(typed ? spellings[i] : "", symbol.parameter_bytes[i]));
+    signature.parameters.push_back(
+        parameter_of(typed ? spellings[i] : "", symbol.parameter_bytes[i]));
   }
   return signature;
 }
@@ -155,7 +168,8 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
     if (end == absent || code[end] == ';') continue;  // only declared here
     const std::string_view head =
         trimmed(std::string_view(code).substr(at + keyword.size(), end - at - keyword.size()));
-    Symbol& symbol = symbols.emplace_back(Symbol{std::string(head.substr(0, head.find_first_of("( \t\r\n")))});
+    Symbol& symbol =
+        symbols.emplace_back(Symbol{std::string(head.substr(0, head.find_first_of("( \t\r\n")))});
     const std::string_view rest = std::string_view(code).substr(end);
     const std::string_view body = body_at(rest.substr(0, rest.find(keyword)));
     symbol.indexing = indexing_of(body);
@@ -164,7 +178,8 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
     });
     const size_t open = head.find('(');
     if (open == absent) continue;
-    for (const std::string& declaration : split(head.substr(open + 1, head.find(')', open) - open - 1), ',')) {
+    for (const std::string& declaration :
+         split(head.substr(open + 1, head.find(')', open) - open - 1), ',')) {
       if (!declaration.empty()) symbol.parameter_bytes.push_back(ptx_parameter_bytes(declaration));
     }
   }

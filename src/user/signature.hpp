@@ -5,20 +5,21 @@
 #include <string>
 #include <vector>
 
-#include "core/element_type.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "model/element_type.hpp"
 
 namespace gpubench::user {
 
-/// Which of blockIdx's and threadIdx's members a kernel reads. Cooperative groups read all three, and
-/// work in any launch, so reading them does not show that a kernel needs them.
+/// Which of blockIdx's and threadIdx's members a kernel reads. Cooperative groups read all three,
+/// and work in any launch, so reading them does not show that a kernel needs them.
 enum class Indexing { x_only, two_dimensional, unclear };
 
 /// A kernel as the binary has it.
 struct Symbol {
   std::string name;  ///< mangled, unless the kernel is extern "C"
   std::vector<u64> parameter_bytes;
-  std::string mangled;  ///< for an extern "C" kernel, what the name would have been, where that is known
+  std::string
+      mangled;  ///< for an extern "C" kernel, what the name would have been, where that is known
   Indexing indexing = Indexing::x_only;  ///< as far as is known: a cubin does not say
   std::optional<bool> uses_dynamic_shared;
 };

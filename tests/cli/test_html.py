@@ -244,6 +244,6 @@ def test_the_l2_line_counts_an_inout_array_once(gpubench):
     def line(traffic):
         rows = [result(size=n, variant="user", bytes=traffic * n, working_set_bytes=4 * n) for n in (2**10, 2**30)]
         gpubench.save("x.json", report(rows))
-        return re.search(r"x='([0-9.]+)'[^>]*>L2 16 MiB", gpubench("show", "x.json", "--html", "-").stdout)[1]
+        return re.findall(r"x='([0-9.]+)'[^>]*>L2 16 MiB", gpubench("show", "x.json", "--html", "-").stdout)[-1]
 
     assert line(4) == line(8)

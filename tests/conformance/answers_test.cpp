@@ -14,25 +14,30 @@ class Answers : public EachKernel {
  protected:
   /// These take up to 48 GiB and some minutes, so they run only where GPUBENCH_LARGE_TESTS is set.
   static void expect_right_when_large(const Strings& variants) {
-    if (std::getenv("GPUBENCH_LARGE_TESTS") == nullptr) GTEST_SKIP() << "GPUBENCH_LARGE_TESTS is not set";
+    if (std::getenv("GPUBENCH_LARGE_TESTS") == nullptr)
+      GTEST_SKIP() << "GPUBENCH_LARGE_TESTS is not set";
     const Axes axes{.types = {*std::ranges::min_element(kernel_.types, {}, bytes_of)},
                     .sizes = {1'200'000'000, (u64{1} << 31) + 1, (u64{1} << 32) + 1},
                     .variants = variants};
     std::vector<Result> results = measure_axes(kernel_, axes, {.profile = true});
-    const auto too_large =
-        std::erase_if(results, [](const Result& result) { return result.status == Status::skipped; });
+    const auto too_large = std::erase_if(
+        results, [](const Result& result) { return result.status == Status::skipped; });
     expect_status(results, Status::ok);
     if (too_large > 0) GTEST_SKIP() << too_large << " cases do not fit in this machine's memory";
   }
 
   void SetUp() override { kernel_ = kernel(); }
-  static inline Kernel kernel_;
+  static inline Benchmark kernel_;
 };
 
 TEST_P(Answers, OnTheCpu) {
-  expect_status(measure_axes(kernel_, {.sizes = small_sizes(), .variants = cpu_variants(), .threads = {1, 2, 3, 7}}),
-                Status::ok);
-  expect_status(measure_axes(kernel_, {.sizes = {1'000'003, (1 << 24) + 1}, .variants = cpu_variants()}), Status::ok);
+  expect_status(
+      measure_axes(kernel_,
+                   {.sizes = small_sizes(), .variants = cpu_variants(), .threads = {1, 2, 3, 7}}),
+      Status::ok);
+  expect_status(
+      measure_axes(kernel_, {.sizes = {1'000'003, (1 << 24) + 1}, .variants = cpu_variants()}),
+      Status::ok);
 }
 
 TEST_P(Answers, AtEveryLaunchShape) {
@@ -45,8 +50,9 @@ TEST_P(Answers, AtEveryLaunchShape) {
   const std::vector<Result> results = measure_axes(kernel_, axes);
   expect_status(results, Status::ok);
   for (const Result& result : results) {
-    EXPECT_EQ(result.launch.block, result.asked.block) << describe(result.asked);
-    EXPECT_TRUE(!result.asked.grid || result.launch.grid == result.asked.grid) << describe(result.asked);
+    EXPECT_EQ(result.launch.block, result.asked.launch.block) << describe(result.asked);
+    EXPECT_TRUE(!result.asked.launch.grid || result.launch.grid == result.asked.launch.grid)
+        << describe(result.asked);
   }
 }
 
@@ -74,16 +80,17 @@ TEST_P(Answers, InEveryMemoryKind) {
 
 TEST_P(Answers, PastWhereNarrowTotalsFail) {
   REQUIRE_GPU();
-  expect_status(
-      measure_axes(kernel_, {.sizes = {1 << 14, 1'000'003, 1 << 22, (1 << 24) + 1}, .variants = gpu_variants()}),
-      Status::ok);
+  expect_status(measure_axes(kernel_, {.sizes = {1 << 14, 1'000'003, 1 << 22, (1 << 24) + 1},
+                                       .variants = gpu_variants()}),
+                Status::ok);
 }
 
 // Around the size of the L2, `tuned` changes how it shares out the work.
 TEST_P(Answers, AtMiddlingSizes) {
   REQUIRE_GPU();
-  const Axes axes{
-      .sizes = {(1 << 22) - 1, (1 << 22) + 3, (1 << 22) + 3001}, .variants = {"tuned"}, .blocks = {3, 33, 512, 1000}};
+  const Axes axes{.sizes = {(1 << 22) - 1, (1 << 22) + 3, (1 << 22) + 3001},
+                  .variants = {"tuned"},
+                  .blocks = {3, 33, 512, 1000}};
   expect_status(measure_axes(kernel_, axes), Status::ok);
 }
 
@@ -96,14 +103,18 @@ TEST_P(Answers, LargeOnTheCpu) { expect_right_when_large(cpu_variants()); }
 
 INSTANTIATE_TEST_SUITE_P(, Answers, EachKernel::all(), EachKernel::name);
 
-Kernel kernel_called(const std::string& name) { return kernel_named(builtin_catalog(), name); }
+Benchmark kernel_called(const std::string& name) {
+  return benchmark_named(builtin_catalog(), name);
+}
 
 void expect_contract_values(const Strings& variants) {
-  const auto expect = [&](const char* kernel, Type type, Input input, u64 size, double value, double tolerance) {
+  const auto expect = [&](const char* kernel, Type type, Input input, u64 size, double value,
+                          double tolerance) {
     Settings settings = briefly();
     settings.input = input;
     for (const Result& result :
-         measure_axes(kernel_called(kernel), {.types = {type}, .sizes = {size}, .variants = variants}, settings)) {
+         measure_axes(kernel_called(kernel),
+                      {.types = {type}, .sizes = {size}, .variants = variants}, settings)) {
       EXPECT_EQ(result.status, Status::ok) << describe(result.asked);
       EXPECT_NEAR(result.answer.value.value_or(0), value, tolerance) << describe(result.asked);
     }
@@ -113,7 +124,8 @@ void expect_contract_values(const Strings& variants) {
   expect("add", Type::f64, Input::classic, 500000, 3.4996991021799602, 1e-9);
   expect("pi", Type::f32, Input::random, 1, 3.2, 1e-6);
   expect("pi", Type::f64, Input::random, 2, 3.1623529411764704, 1e-12);
-  expect("sum", Type::i32, Input::random, 1 << 26, 8590302209, 0);  // the same input on every machine
+  expect("sum", Type::i32, Input::random, 1 << 26, 8590302209,
+         0);  // the same input on every machine
 }
 
 TEST(PublishedValues, OnTheCpu) { expect_contract_values({"cpu-scalar", "cpu-simd"}); }

@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include "core/runner.hpp"
 #include "gpu/cuda_hardware.hpp"
-#include "kernels/catalog.hpp"
+#include "kernels/builtin.hpp"
+#include "measure/runner.hpp"
 
 #define REQUIRE_GPU() \
   if (::gpubench::gpu::device_count() == 0) GTEST_SKIP() << "no GPU"
@@ -13,14 +13,16 @@
 namespace gpubench {
 
 inline Hardware& real_hardware() {
-  static auto* const hardware = new gpu::CudaHardware;  // never destroyed: the CUDA runtime exits first
+  static auto* const hardware =
+      new gpu::CudaHardware;  // never destroyed: the CUDA runtime exits first
   return *hardware;
 }
 
 /// Two runs of each case, so that what one launch leaves behind is tested on the next.
 inline Settings briefly() { return {.iterations = 1, .warmup = 0, .max_time_s = 0}; }
 
-inline std::vector<Result> measure_axes(const Kernel& kernel, Axes axes, const Settings& settings = briefly()) {
+inline std::vector<Result> measure_axes(const Benchmark& kernel, Axes axes,
+                                        const Settings& settings = briefly()) {
   axes.caches = {Cache::warm};
   if (axes.types.empty()) axes.types = kernel.types;
   Plan plan;
@@ -35,7 +37,8 @@ inline std::vector<Result> measure_axes(const Kernel& kernel, Axes axes, const S
 
 inline void expect_status(const std::vector<Result>& results, Status status) {
   for (const Result& result : results) {
-    EXPECT_EQ(name_of(result.status), name_of(status)) << describe(result.asked) << ": " << result.reason.value_or("");
+    EXPECT_EQ(name_of(result.status), name_of(status))
+        << describe(result.asked) << ": " << result.reason.value_or("");
     EXPECT_EQ(result.timed(), status == Status::ok) << describe(result.asked);
   }
 }
@@ -53,7 +56,7 @@ class EachKernel : public testing::TestWithParam<size_t> {
 
  protected:
   static Builtin builtin() { return builtins().at(GetParam()); }
-  static Kernel kernel() { return make_kernel(builtin()); }
+  static Benchmark kernel() { return make_benchmark(builtin()); }
   static Strings cpu_variants() { return {"cpu-scalar", "cpu-simd"}; }
   static Strings gpu_variants() { return {"textbook", "tuned", "cub"}; }
 };

@@ -1,4 +1,5 @@
-// What the default input cannot show: the variants on data outside its ranges, and on mixed pointers.
+// What the default input cannot show: the variants on data outside its ranges, and on mixed
+// pointers.
 #include <algorithm>
 #include <numeric>
 #include <random>
@@ -6,17 +7,33 @@
 #include "gpu/memory.hpp"
 #include "gpu/stream.hpp"
 #include "harness.hpp"
-#include "kernels/common/staging.hpp"
+#include "kernels/transfer/staging.hpp"
 
 namespace gpubench {
 namespace {
 
 template <class T>
-Recipe<T> recipe_of(const std::string& kernel) {
+KernelSpec<T> spec_of(const std::string& kernel) {
   const std::vector<Builtin> all = builtins();
-  const std::vector<AnyRecipe>& recipes = std::ranges::find(all, kernel, &Builtin::name)->recipes;
-  return std::get<Recipe<T>>(
-      *std::ranges::find_if(recipes, [](const AnyRecipe& any) { return std::holds_alternative<Recipe<T>>(any); }));
+  const std::vector<AnyKernelSpec>& specs = std::ranges::find(all, kernel, &Builtin::name)->specs;
+  return std::get<KernelSpec<T>>(*std::ranges::find_if(
+      specs, [](const AnyKernelSpec& any) { return std::holds_alternative<KernelSpec<T>>(any); }));
+}
+
+/// The code of a kernel's variants that run on the GPU, or on the CPU.
+template <class Code, class T>
+std::vector<Code> variants_of(const KernelSpec<T>& spec) {
+  std::vector<Code> found;
+  for (const VariantSpec<T>& variant : spec.variants) {
+    if (const Code* code = std::get_if<Code>(&variant.code)) found.push_back(*code);
+  }
+  EXPECT_FALSE(found.empty());
+  return found;
+}
+
+template <class T>
+GpuVariant<T> gpu_variant(const std::string& kernel, std::string_view name = "tuned") {
+  return std::get<GpuVariant<T>>(spec_of<T>(kernel).variant(name).code);
 }
 
 template <class T>
@@ -28,7 +45,8 @@ std::shared_ptr<T> array_of(Memory memory, const std::vector<T>& values) {
 
 template <class T>
 void run_staged(const Operands<T>& data, GpuVariant<T> variant) {
-  const Staged staged = stage(data, variant, {.size = data.size, .repeat = data.repeat}, Transfers::tuned);
+  const BoundCase staged =
+      stage(data, variant, {.size = data.size, .repeat = data.repeat}, Transfers::tuned);
   staged.run();
   gpu::wait_for(gpu::current_device().stream);
 }
@@ -51,8 +69,8 @@ std::vector<i32> any_integers() {
 
 TEST(OtherData, CpuSumsIntegersOfAnySignAndSize) {
   const std::vector<i32> values = any_integers();
-  const Recipe<i32> sum = recipe_of<i32>("sum");
-  for (const CpuVariant<i32> variant : {sum.cpu_scalar, sum.cpu_simd}) {
+  const KernelSpec<i32> sum = spec_of<i32>("sum");
+  for (const CpuVariant<i32> variant : variants_of<CpuVariant<i32>>(sum)) {
     EXPECT_EQ(variant({.a = values.data(), .size = values.size()}, 0, values.size()),
               std::accumulate(values.begin(), values.end(), i64{0}));
   }
@@ -61,17 +79,19 @@ TEST(OtherData, CpuSumsIntegersOfAnySignAndSize) {
 TEST(OtherData, GpuSumsIntegersOfAnySignAndSize) {
   REQUIRE_GPU();
   const std::vector<i32> values = any_integers();
-  const Recipe<i32> sum = recipe_of<i32>("sum");
-  for (const GpuVariant<i32> variant : {sum.textbook, sum.tuned, sum.cub}) {
-    EXPECT_EQ(gpu_total(variant, values, Memory::device), std::accumulate(values.begin(), values.end(), i64{0}));
+  const KernelSpec<i32> sum = spec_of<i32>("sum");
+  for (const GpuVariant<i32> variant : variants_of<GpuVariant<i32>>(sum)) {
+    EXPECT_EQ(gpu_total(variant, values, Memory::device),
+              std::accumulate(values.begin(), values.end(), i64{0}));
   }
 }
 
-TEST(OtherData, TunedSumsExtremeIntegersOnEitherSideOfTheTallysLimit) {
+TEST(OtherData, TunedSumsExtremeIntegersOnEitherSideOfTheCountedSumsLimit) {
   REQUIRE_GPU();
   for (const i32 extreme : {INT32_MIN, INT32_MAX}) {
     for (const i64 size : {1 << 22, (1 << 22) + 1}) {
-      EXPECT_EQ(gpu_total(recipe_of<i32>("sum").tuned, std::vector(size, extreme), Memory::device), size * extreme);
+      EXPECT_EQ(gpu_total(gpu_variant<i32>("sum"), std::vector(size, extreme), Memory::device),
+                size * extreme);
     }
   }
 }
@@ -81,10 +101,11 @@ TEST(OtherData, TunedTotalsAreTheSameBitForBitInEveryRun) {
   std::mt19937_64 random(2);
   std::vector<double> values(3'000'017);
   for (double& value : values) value = std::normal_distribution<double>(0, 1e6)(random);
-  const GpuVariant<double> tuned = recipe_of<double>("sum").tuned;
+  const GpuVariant<double> tuned = gpu_variant<double>("sum");
   for (const Memory memory : {Memory::device, Memory::pageable}) {
     const double first = gpu_total(tuned, values, memory);
-    EXPECT_NEAR(first, static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L)), 1e-3);
+    EXPECT_NEAR(first, static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L)),
+                1e-3);
     for (int run = 0; run < 5; ++run) EXPECT_EQ(gpu_total(tuned, values, memory), first);
   }
 }
@@ -92,25 +113,27 @@ TEST(OtherData, TunedTotalsAreTheSameBitForBitInEveryRun) {
 TEST(OtherData, TheNanThatMarksAnEmptySlotDoesNotHangTheSum) {
   REQUIRE_GPU();
   const std::vector<double> values(100'000, std::bit_cast<double>(u64{INT64_MAX}));
-  EXPECT_TRUE(std::isnan(gpu_total(recipe_of<double>("sum").tuned, values, Memory::device)));
+  EXPECT_TRUE(std::isnan(gpu_total(gpu_variant<double>("sum"), values, Memory::device)));
 }
 
 // With y in x's place, three real passes give x to the eighth.
 TEST(OtherData, RepeatRecomputesOnTheCpu) {
-  const Recipe<double> square = recipe_of<double>("square");
-  for (const CpuVariant<double> variant : {square.cpu_scalar, square.cpu_simd}) {
+  const KernelSpec<double> square = spec_of<double>("square");
+  for (const CpuVariant<double> variant : variants_of<CpuVariant<double>>(square)) {
     std::vector<double> values(1001, 2);
-    variant({.a = values.data(), .out = values.data(), .size = values.size(), .repeat = 3}, 0, values.size());
+    variant({.a = values.data(), .out = values.data(), .size = values.size(), .repeat = 3}, 0,
+            values.size());
     EXPECT_EQ(values, std::vector<double>(1001, 256));
   }
 }
 
 TEST(OtherData, RepeatRecomputesOnTheGpu) {
   REQUIRE_GPU();
-  const Recipe<double> square = recipe_of<double>("square");
-  for (const GpuVariant<double> variant : {square.textbook, square.tuned}) {
+  for (const GpuVariant<double> variant :
+       {gpu_variant<double>("square", "textbook"), gpu_variant<double>("square")}) {
     std::vector<double> values(1001, 2);
-    run_staged<double>({.a = values.data(), .out = values.data(), .size = values.size(), .repeat = 3}, variant);
+    run_staged<double>(
+        {.a = values.data(), .out = values.data(), .size = values.size(), .repeat = 3}, variant);
     EXPECT_EQ(values, std::vector<double>(1001, 256));
   }
 }
@@ -122,7 +145,8 @@ TEST(OtherData, EachPointersKindIsFoundAtRunTime) {
     EXPECT_EQ(gpu::locate(a.get() + 5).memory, memory);
     const auto b = array_of(Memory::managed, std::vector<float>(1001, -3));
     std::vector<float> c(1001);
-    run_staged<float>({.a = a.get(), .b = b.get(), .out = c.data(), .size = c.size()}, recipe_of<float>("add").tuned);
+    run_staged<float>({.a = a.get(), .b = b.get(), .out = c.data(), .size = c.size()},
+                      gpu_variant<float>("add"));
     EXPECT_EQ(c, std::vector<float>(1001, -2));
   }
 }

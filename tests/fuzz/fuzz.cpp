@@ -1,21 +1,20 @@
-// libFuzzer's entry for our own parsers. FUZZ_TARGET, in the environment, says which; scripts/fuzz sets it.
-// Any input may be refused with an InputError. Anything else that goes wrong is a finding.
+// libFuzzer's entry for our own parsers. FUZZ_TARGET, in the environment, says which; scripts/fuzz
+// sets it. Any input may be refused with an InputError. Anything else that goes wrong is a finding.
 #include <algorithm>
 #include <cstdlib>
-#include <functional>
 #include <map>
 
-#include "core/errors.hpp"
-#include "core/host_names.hpp"
-#include "core/limits.hpp"
-#include "core/numbers.hpp"
-#include "report/compare_page.hpp"
-#include "report/fleet_page.hpp"
-#include "report/read_foreign.hpp"
-#include "report/read_report.hpp"
-#include "report/results_page.hpp"
-#include "report/write_json.hpp"
-#include "report/write_verdicts.hpp"
+#include "analysis/host_names.hpp"
+#include "base/errors.hpp"
+#include "base/limits.hpp"
+#include "base/numbers.hpp"
+#include "formats/read_foreign.hpp"
+#include "formats/read_report.hpp"
+#include "formats/write_json.hpp"
+#include "formats/write_verdicts.hpp"
+#include "render/compare_page.hpp"
+#include "render/fleet_page.hpp"
+#include "render/results_page.hpp"
 #include "user/arguments.hpp"
 
 namespace gpubench {
@@ -27,7 +26,8 @@ void insist(bool holds) {
 
 void numbers(const std::string& text) {
   const std::vector<u64> values = parse_counts("--size", text, {1, limits::size});
-  insist(values.size() <= limits::cases && std::ranges::min(values) >= 1 && std::ranges::max(values) <= limits::size);
+  insist(values.size() <= limits::cases && std::ranges::min(values) >= 1 &&
+         std::ranges::max(values) <= limits::size);
 }
 
 /// A line of --args, and then PTX.
@@ -38,7 +38,8 @@ void kernels(const std::string& text) {
     const user::Signature signature = user::signature_of(symbol);
     const user::ArgumentList arguments = user::plan_arguments(signature, args);
     for (size_t i = 0; i < arguments.size(); ++i) {
-      insist(signature.parameters.at(i).bytes == (arguments[i].is_array() ? 8 : arguments[i].type.bytes()));
+      insist(signature.parameters.at(i).bytes ==
+             (arguments[i].is_array() ? 8 : arguments[i].type.bytes()));
     }
     user::require_fit(signature, arguments, {1000, 256, 4});
     insist(!user::explain(signature, arguments).empty());
@@ -59,10 +60,10 @@ void results(const std::string& text) {
   } catch (const InputError&) {
     std::abort();  // whatever we write, we must read
   }
-  insist(again == reports);
+  insist(reports_json(again) == reports_json(reports));
   terminal_text(results_page(reports[0], 80), {});
   reports_csv(reports);
-  terminal_text(fleet_page(survey({{"file", reports[0]}}, {}), 80), {});
+  terminal_text(fleet_page(judge_fleet({{"file", reports[0]}}, {}), 80), {});
   compare_with_itself(reports);
 }
 
@@ -80,9 +81,9 @@ void hosts(const std::string& text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace gpubench;
   static const auto target =
-      std::map<std::string, void (*)(const std::string&)>{{"numbers", numbers},          {"kernels", kernels},
-                                                          {"results", results},          {"nvbench", foreign},
-                                                          {"google-benchmark", foreign}, {"hosts", hosts}}
+      std::map<std::string, void (*)(const std::string&)>{
+          {"numbers", numbers}, {"kernels", kernels},          {"results", results},
+          {"nvbench", foreign}, {"google-benchmark", foreign}, {"hosts", hosts}}
           .at(std::getenv("FUZZ_TARGET"));
   try {
     target({data, data + size});

@@ -1,5 +1,5 @@
 #include "kernels/add/variants.hpp"
-#include "kernels/common/elementwise.cuh"
+#include "kernels/device/elementwise.cuh"
 
 namespace gpubench::add {
 namespace {
@@ -25,7 +25,8 @@ Launcher<T> textbook(const Shape& shape) {
   return {gpu::describe_launch(gpu::entry(add_elements<T>), block, divide_up(shape.size, block)),
           [=](const Operands<T>& data, cudaStream_t stream) {
             launch_per_element(data.size, block, [&](u64 first, u64 count, u32 grid) {
-              add_elements<<<grid, block, 0, stream>>>(data.a + first, data.b + first, data.out + first, count);
+              add_elements<<<grid, block, 0, stream>>>(data.a + first, data.b + first,
+                                                       data.out + first, count);
             });
           }};
 }

@@ -1,9 +1,8 @@
 // add: c = a + b.
-#include <cmath>
 
 #include "kernels/add/variants.hpp"
-#include "kernels/common/cpu_loops.hpp"
-#include "kernels/common/recipe.hpp"
+#include "kernels/builtin.hpp"
+#include "kernels/cpu_loops.hpp"
 
 namespace gpubench::add {
 namespace {
@@ -30,7 +29,7 @@ Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
 }
 
 template <class T>
-Recipe<T> recipe(T (*classic_input)(u32, u64, int)) {
+KernelSpec<T> spec(T (*classic_input)(u32, u64, int)) {
   return {.inputs = 2,
           .output = Output::separate,
           .values = Values::one_to_two,
@@ -38,17 +37,19 @@ Recipe<T> recipe(T (*classic_input)(u32, u64, int)) {
           .reference = [](T a, T b) { return a + b; },
           .value = [](double sum, u64 size) { return 2 + (sum / static_cast<double>(size) + 1); },
           .relative_tolerance = 1e-12,  // for the order in which c is summed; c itself is exact
-          .textbook = textbook<T>,
-          .tuned = tuned<T>,
-          .cub = with_cub<T>,
-          .cpu_scalar = cpu_scalar<T>,
-          .cpu_simd = cpu_simd<T>};
+          .variants = {{"textbook", textbook<T>, any_block},
+                       {"tuned", tuned<T>, any_shape, Transfers::tuned},
+                       {"cub", with_cub<T>},
+                       {"cpu-scalar", cpu_scalar<T>},
+                       {"cpu-simd", cpu_simd<T>, any_threads}}};
 }
 
 }  // namespace
 
 Builtin builtin() {
-  return {.name = "add", .summary = "c = a + b", .recipes = {recipe<double>(classic), recipe<float>(nullptr)}};
+  return {.name = "add",
+          .summary = "c = a + b",
+          .specs = {spec<double>(classic), spec<float>(nullptr)}};
 }
 
 }  // namespace gpubench::add

@@ -1,6 +1,6 @@
 #include <thrust/iterator/counting_iterator.h>
 
-#include "kernels/common/cub_calls.cuh"
+#include "kernels/device/cub_calls.cuh"
 #include "kernels/pi/steps.hpp"
 #include "kernels/pi/variants.hpp"
 
@@ -18,12 +18,13 @@ struct StepArea {
 
 template <class T>
 Launcher<T> with_cub(const Shape& shape) {
-  return cub_reduction<T>(
-      shape, [](void* scratch, size_t& bytes, const Operands<T>& data, auto count, cudaStream_t stream) {
-        const StepArea<T> area{static_cast<T>(1 / static_cast<double>(count))};
-        return cub::DeviceReduce::TransformReduce(scratch, bytes, thrust::counting_iterator<decltype(count)>(0),
-                                                  data.total, count, cuda::std::plus<double>{}, area, 0.0, stream);
-      });
+  return cub_reduction<T>(shape, [](void* scratch, size_t& bytes, const Operands<T>& data,
+                                    auto count, cudaStream_t stream) {
+    const StepArea<T> area{static_cast<T>(1 / static_cast<double>(count))};
+    return cub::DeviceReduce::TransformReduce(
+        scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total, count,
+        cuda::std::plus<double>{}, area, 0.0, stream);
+  });
 }
 
 template Launcher<float> with_cub(const Shape&);

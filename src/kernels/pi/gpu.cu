@@ -1,7 +1,7 @@
 #include <bit>
 
-#include "kernels/common/grid_sum.cuh"
-#include "kernels/common/tree_sum.cuh"
+#include "kernels/device/grid_sum.cuh"
+#include "kernels/device/tree_sum.cuh"
 #include "kernels/pi/quick_divide.cuh"
 #include "kernels/pi/steps.hpp"
 #include "kernels/pi/variants.hpp"
@@ -12,7 +12,8 @@ namespace {
 // textbook: a contiguous run of steps for each thread, a tree for each block, and a second kernel
 // over the blocks' sums. The steps that do not divide evenly go, one each, to the first threads.
 template <class T>
-__global__ void __launch_bounds__(max_block) integrate_runs(u64 steps, T width, double* block_sums) {
+__global__ void __launch_bounds__(max_block)
+    integrate_runs(u64 steps, T width, double* block_sums) {
   const u64 each = steps / thread_count();
   const u64 extra = steps % thread_count();
   const u64 thread = thread_index();
@@ -28,18 +29,21 @@ __global__ void add_block_sums(const double* block_sums, u32 count, double* tota
   if (threadIdx.x == 0) *total = sum;
 }
 
-// tuned: a grid that fills the GPU, and one approximate division for a group of steps (see Batches).
+// tuned: a grid that fills the GPU, and one approximate division for a group of steps (see
+// Batches).
 template <class T>
 __global__ void __launch_bounds__(max_block)
     integrate_batches(u64 steps, const Batches<T> batches, Mailbox mailbox, double* total) {
   if (blockIdx.x >= mailbox.blocks) return;
   const u64 threads = u64{mailbox.blocks} * blockDim.x;
-  // Threads are numbered across the blocks, so that the last, partial round falls evenly on the SMs.
+  // Threads are numbered across the blocks, so that the last, partial round falls evenly on the
+  // SMs.
   const u64 thread = u64{threadIdx.x} * mailbox.blocks + blockIdx.x;
   const u64 batched = steps - steps % Batches<T>::steps;
   double sum = 0;
 #pragma unroll 1
-  for (u64 first = thread * Batches<T>::steps; first < batched; first += threads * Batches<T>::steps) {
+  for (u64 first = thread * Batches<T>::steps; first < batched;
+       first += threads * Batches<T>::steps) {
     sum += batches.sum_from(static_cast<double>(first), QuickDivide{});
   }
   sum *= 4 * batches.width();
@@ -54,7 +58,8 @@ __global__ void __launch_bounds__(max_block)
 constexpr u64 few_steps = 4 * max_block;
 
 template <class T>
-__global__ void __launch_bounds__(max_block) integrate_few_steps(u32 steps, T width, double* total) {
+__global__ void __launch_bounds__(max_block)
+    integrate_few_steps(u32 steps, T width, double* total) {
   double sum = 0;
 #pragma unroll 1
   for (u32 step = threadIdx.x; step < steps; step += blockDim.x) {
@@ -71,7 +76,8 @@ Launcher<T> few_steps_launcher(const Shape& shape) {
   return {gpu::describe_launch(gpu::entry(integrate_few_steps<T>), block, 1),
           [=](const Operands<T>& data, cudaStream_t stream) {
             const auto width = static_cast<T>(1 / static_cast<double>(data.size));
-            integrate_few_steps<<<1, block, 0, stream>>>(static_cast<u32>(data.size), width, data.total);
+            integrate_few_steps<<<1, block, 0, stream>>>(static_cast<u32>(data.size), width,
+                                                         data.total);
             gpu::check_launch();
           }};
 }
@@ -87,7 +93,8 @@ Launcher<T> textbook(const Shape& shape) {
   return {gpu::describe_launch(gpu::entry(integrate_runs<T>), block, grid, shared_bytes),
           [=](const Operands<T>& data, cudaStream_t stream) {
             const auto width = static_cast<T>(1 / static_cast<double>(data.size));
-            integrate_runs<<<grid, block, shared_bytes, stream>>>(data.size, width, block_sums.get());
+            integrate_runs<<<grid, block, shared_bytes, stream>>>(data.size, width,
+                                                                  block_sums.get());
             gpu::check_launch();
             add_block_sums<<<1, block, shared_bytes, stream>>>(block_sums.get(), grid, data.total);
             gpu::check_launch();
@@ -102,13 +109,15 @@ Launcher<T> tuned(const Shape& shape) {
   // 1,024 threads an SM keep its arithmetic units busy. With more, block 0 finishes early and its
   // waiting takes issue slots from the blocks beside it.
   const u32 sms = gpu::current_device().sms;
-  const u32 block = shape.block.value_or(std::clamp<u64>(std::bit_ceil(threads / sms), 128, max_block));
+  const u32 block =
+      shape.block.value_or(std::clamp<u64>(std::bit_ceil(threads / sms), 128, max_block));
   const u64 most = std::min<u64>(gpu::resident_blocks(kernel, block), sms * (max_block / block));
   const u32 grid = shape.grid.value_or(std::min<u64>(grid_for(threads, block), most));
   const MailboxSlots slots(std::min(grid, grid_for(threads, block)));
-  return {gpu::describe_launch(kernel, block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
-            integrate_batches<<<grid, block, 0, stream>>>(data.size, Batches<T>(data.size), slots.collector(),
-                                                          data.total);
+  return {gpu::describe_launch(kernel, block, grid),
+          [=](const Operands<T>& data, cudaStream_t stream) {
+            integrate_batches<<<grid, block, 0, stream>>>(data.size, Batches<T>(data.size),
+                                                          slots.collector(), data.total);
             gpu::check_launch();
           }};
 }

@@ -1,16 +1,16 @@
 // pi: the midpoint rule for 4 / (1 + x²) on [0, 1].
 #include <numbers>
 
-#include "kernels/common/cpu_loops.hpp"
-#include "kernels/common/recipe.hpp"
+#include "kernels/builtin.hpp"
+#include "kernels/cpu_loops.hpp"
 #include "kernels/pi/steps.hpp"
 #include "kernels/pi/variants.hpp"
 
 namespace gpubench::pi {
 namespace {
 
-/// What the rule gives in exact arithmetic. By the Euler–Maclaurin formula that is π + h²/12, and the
-/// next term is of order h⁶: nothing an f64 holds, past a thousand steps.
+/// What the rule gives in exact arithmetic. By the Euler–Maclaurin formula that is π + h²/12, and
+/// the next term is of order h⁶: nothing an f64 holds, past a thousand steps.
 double exact_midpoint_value(u64 steps) {
   const long double h = 1.0L / static_cast<long double>(steps);
   if (steps > 1000) return static_cast<double>(std::numbers::pi_v<long double> + h * h / 12);
@@ -30,7 +30,8 @@ Total<T> cpu_scalar(const Operands<T>& data, u64 first, u64 end) {
 template <class T>
 Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
   constexpr u64 steps = Batches<T>::steps;
-  constexpr u64 most_batches = u64{1} << 20;  // AVX2 converts only 32-bit integers to floating point
+  constexpr u64 most_batches = u64{1}
+                               << 20;  // AVX2 converts only 32-bit integers to floating point
   const Batches<T> batches(data.size);
   double sum = 0;
   while (const u64 count = std::min((end - first) / steps, most_batches)) {
@@ -43,16 +44,16 @@ Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
 }
 
 template <class T>
-Recipe<T> recipe(double tolerance) {
+KernelSpec<T> spec(double tolerance) {
   return {.inputs = 0,
           .has_total = true,
           .exact_total = exact_midpoint_value,
           .absolute_tolerance = tolerance,
-          .textbook = textbook<T>,
-          .tuned = tuned<T>,
-          .cub = with_cub<T>,
-          .cpu_scalar = cpu_scalar<T>,
-          .cpu_simd = cpu_simd<T>};
+          .variants = {{"textbook", textbook<T>, any_shape},
+                       {"tuned", tuned<T>, any_shape, Transfers::tuned},
+                       {"cub", with_cub<T>},
+                       {"cpu-scalar", cpu_scalar<T>},
+                       {"cpu-simd", cpu_simd<T>, any_threads}}};
 }
 
 }  // namespace
@@ -60,9 +61,9 @@ Recipe<T> recipe(double tolerance) {
 Builtin builtin() {
   return {.name = "pi",
           .summary = "π by the midpoint rule for 4/(1+x²) on [0,1]",
-          .recipes = {recipe<float>(1e-6), recipe<double>(1e-12)},
+          .specs = {spec<float>(1e-6), spec<double>(1e-12)},
           .default_size = 1'070'596'096,
-          .textbook_takes_grid = true};
+          .subject = {.unit = "step", .estimates = Constant{"π", std::numbers::pi}}};
 }
 
 }  // namespace gpubench::pi

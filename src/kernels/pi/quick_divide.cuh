@@ -1,3 +1,4 @@
+// The one division that each group of tuned's steps shares.
 #pragma once
 
 namespace gpubench::pi {

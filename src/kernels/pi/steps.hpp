@@ -1,8 +1,8 @@
-// The midpoint rule's terms, written once for the GPU and the CPU. Step i of n is the strip of width
-// h = 1/n around x = (i + ½)h, and its area is 4h / (1 + x²).
+// The midpoint rule's terms, written once for the GPU and the CPU. Step i of n is the strip of
+// width h = 1/n around x = (i + ½)h, and its area is 4h / (1 + x²).
 #pragma once
 
-#include "kernels/common/operands.hpp"
+#include "kernels/operands.hpp"
 
 // The CPU's vectoriser needs a whole batch as straight-line code. On the GPU that would be 8 KiB of
 // instructions, which a small launch takes longer to fetch than to run.
@@ -25,8 +25,8 @@ HOST_DEVICE T step_area(Index step, T width) {
   return 4 * width / (1 + x * x);
 }
 
-/// One step after another. Even an f64 total would drift by more than 1e-12 over a billion additions,
-/// so stretches of steps are added up first.
+/// One step after another. Even an f64 total would drift by more than 1e-12 over a billion
+/// additions, so stretches of steps are added up first.
 template <class T>
 HOST_DEVICE double area_of_steps(u64 first, u64 end, T width) {
   constexpr u64 stretch = 16384;
@@ -46,13 +46,15 @@ HOST_DEVICE double area_of_steps(u64 first, u64 end, T width) {
 
 /// The tuned variants' arithmetic. Division is the cost of a step, so a group of neighbouring steps
 /// is put over a common denominator and divides once. Every midpoint's 1 + x² is still computed:
-/// about the group's centre c, the pair at c ± t has (1 + c² + t²) ± 2tc. That is 3½ instructions a step.
+/// about the group's centre c, the pair at c ± t has (1 + c² + t²) ± 2tc. That is 3½ instructions a
+/// step.
 template <class T>
 class Batches {
  public:
   static constexpr u32 steps = 128;  ///< in a batch, which is summed in T
 
-  explicit Batches(u64 size) : width_(1 / static_cast<double>(size)), group_width_(static_cast<T>(2 * pairs * width_)) {
+  explicit Batches(u64 size)
+      : width_(1 / static_cast<double>(size)), group_width_(static_cast<T>(2 * pairs * width_)) {
     for (u32 k = 0; k < pairs; ++k) {
       const double t = (k + 0.5) * width_;
       twice_t_[k] = static_cast<T>(2 * t);
@@ -81,7 +83,8 @@ class Batches {
         const T left = shared - twice_t_[k] * c;
         const T right = shared + twice_t_[k] * c;
         // n/d + 1/a = (na + d) / da
-        numerator = k == 0 ? left + right : (numerator * left + denominator) * right + denominator * left;
+        numerator =
+            k == 0 ? left + right : (numerator * left + denominator) * right + denominator * left;
         denominator = denominator * left * right;
       }
       sum += divide(numerator, denominator);

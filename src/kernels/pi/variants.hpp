@@ -1,6 +1,7 @@
+// The GPU variants, which nvcc compiles, for kernel.cpp to list.
 #pragma once
 
-#include "kernels/common/launcher.hpp"
+#include "kernels/launcher.hpp"
 
 namespace gpubench::pi {
 

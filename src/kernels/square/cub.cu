@@ -1,5 +1,5 @@
-#include "core/errors.hpp"
-#include "kernels/common/cub_calls.cuh"
+#include "base/errors.hpp"
+#include "kernels/device/cub_calls.cuh"
 #include "kernels/square/variants.hpp"
 
 namespace gpubench::square {
@@ -13,7 +13,8 @@ struct Square {
 
 template <class T>
 Launcher<T> with_cub(const Shape& shape) {
-  if (shape.repeat > 1) throw CaseSkipped("CUB cannot store an element more than once in a launch, as --repeat asks");
+  if (shape.repeat > 1)
+    throw CaseSkipped("CUB cannot store an element more than once in a launch, as --repeat asks");
   return cub_transform<T>([](const Operands<T>& data, i64 count, cudaStream_t stream) {
     return cub::DeviceTransform::Transform(data.a, data.out, count, Square{}, stream);
   });

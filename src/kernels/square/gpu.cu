@@ -1,6 +1,6 @@
 // No pointer here is __restrict__. That y may be x is what obliges the compiler to load, square and
 // store again in each of --repeat's passes.
-#include "kernels/common/elementwise.cuh"
+#include "kernels/device/elementwise.cuh"
 #include "kernels/square/variants.hpp"
 
 namespace gpubench::square {
@@ -8,7 +8,8 @@ namespace {
 
 // textbook: a grid-stride loop, one element a step, so that any grid covers any size.
 template <class T>
-__global__ void __launch_bounds__(max_block) square_elements(const T* x, T* y, u64 size, u32 repeat) {
+__global__ void __launch_bounds__(max_block)
+    square_elements(const T* x, T* y, u64 size, u32 repeat) {
   for (u64 i = thread_index(); i < size; i += thread_count()) {
     for (u32 pass = 0; pass < repeat; ++pass) y[i] = x[i] * x[i];
   }
@@ -22,10 +23,12 @@ __global__ void __launch_bounds__(max_block) square_packs(const T* x, T* y, u64 
   }
 }
 
-// tuned, for middling arrays: two packs a thread, a block's width apart. A thread lives so briefly that a
-// bounds check for each pack would cost the gain, so those that reach past the end go element by element.
+// tuned, for middling arrays: two packs a thread, a block's width apart. A thread lives so briefly
+// that a bounds check for each pack would cost the gain, so those that reach past the end go
+// element by element.
 template <class T>
-__global__ void __launch_bounds__(max_block) square_pack_pairs(const T* x, T* y, u64 size, u32 /*repeat*/) {
+__global__ void __launch_bounds__(max_block)
+    square_pack_pairs(const T* x, T* y, u64 size, u32 /*repeat*/) {
   constexpr u32 width = Pack<T>::width;
   const auto squared = [](T value) { return value * value; };
   const u64 first = u64{blockIdx.x} * (2 * blockDim.x) + threadIdx.x;
@@ -33,7 +36,8 @@ __global__ void __launch_bounds__(max_block) square_pack_pairs(const T* x, T* y,
   if (second >= size / width) {
 #pragma unroll 1
     for (u32 k = 0; k < 2 * width; ++k) {
-      if (const u64 i = (k < width ? first : second) * width + k % width; i < size) y[i] = squared(x[i]);
+      if (const u64 i = (k < width ? first : second) * width + k % width; i < size)
+        y[i] = squared(x[i]);
     }
     return;
   }
@@ -43,8 +47,9 @@ __global__ void __launch_bounds__(max_block) square_pack_pairs(const T* x, T* y,
   store_pack(y, second, lane_by_lane<T>(squared, far));
 }
 
-/// On arrays that fill the GPU but are about the size of its L2, two packs a thread gain up to 4%. On longer
-/// ones they lose, and sooner where each SM has more bandwidth to fill: an H100's has 25 GB/s, an H200's 36.
+/// On arrays that fill the GPU but are about the size of its L2, two packs a thread gain up to 4%.
+/// On longer ones they lose, and sooner where each SM has more bandwidth to fill: an H100's has 25
+/// GB/s, an H200's 36.
 template <class T>
 bool is_middling(u64 size) {
   const gpu::Device& device = gpu::current_device();
@@ -55,7 +60,8 @@ bool is_middling(u64 size) {
 
 template <class T>
 Launcher<T> launcher(void (*kernel)(const T*, T*, u64, u32), u32 block, u32 grid) {
-  return {gpu::describe_launch(gpu::entry(kernel), block, grid), [=](const Operands<T>& data, cudaStream_t stream) {
+  return {gpu::describe_launch(gpu::entry(kernel), block, grid),
+          [=](const Operands<T>& data, cudaStream_t stream) {
             kernel<<<grid, block, 0, stream>>>(data.a, data.out, data.size, data.repeat);
             gpu::check_launch();
           }};
@@ -66,7 +72,8 @@ Launcher<T> launcher(void (*kernel)(const T*, T*, u64, u32), u32 block, u32 grid
 template <class T>
 Launcher<T> textbook(const Shape& shape) {
   const u32 block = shape.block.value_or(textbook_block);
-  const u32 grid = shape.grid.value_or(std::min(grid_for(shape.size, block), 32 * gpu::current_device().sms));
+  const u32 grid =
+      shape.grid.value_or(std::min(grid_for(shape.size, block), 32 * gpu::current_device().sms));
   return launcher(square_elements<T>, block, grid);
 }
 
@@ -77,7 +84,8 @@ Launcher<T> tuned(const Shape& shape) {
     return launcher(square_pack_pairs<T>, block, grid_for(shape.size, 2 * block * Pack<T>::width));
   }
   const auto [block, grid, strides] = elementwise_shape<T>(shape, 256);
-  return launcher(strides || shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>, block, grid);
+  return launcher(strides || shape.repeat > 1 ? square_packs<T, true> : square_packs<T, false>,
+                  block, grid);
 }
 
 template Launcher<float> textbook(const Shape&);

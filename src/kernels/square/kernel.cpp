@@ -1,6 +1,6 @@
 // square: y = x², out of place.
-#include "kernels/common/cpu_loops.hpp"
-#include "kernels/common/recipe.hpp"
+#include "kernels/builtin.hpp"
+#include "kernels/cpu_loops.hpp"
 #include "kernels/square/variants.hpp"
 
 namespace gpubench::square {
@@ -28,16 +28,16 @@ Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
 }
 
 template <class T>
-Recipe<T> recipe() {
+KernelSpec<T> spec() {
   return {.output = Output::separate,
           .values = Values::one_to_two,
           .reference = [](T x, T /*unused*/) { return x * x; },
           .relative_tolerance = 1e-12,  // for the order in which y is summed; y itself is exact
-          .textbook = textbook<T>,
-          .tuned = tuned<T>,
-          .cub = with_cub<T>,
-          .cpu_scalar = cpu_scalar<T>,
-          .cpu_simd = cpu_simd<T>};
+          .variants = {{"textbook", textbook<T>, any_shape},
+                       {"tuned", tuned<T>, any_shape, Transfers::tuned},
+                       {"cub", with_cub<T>},
+                       {"cpu-scalar", cpu_scalar<T>},
+                       {"cpu-simd", cpu_simd<T>, any_threads}}};
 }
 
 }  // namespace
@@ -45,8 +45,8 @@ Recipe<T> recipe() {
 Builtin builtin() {
   return {.name = "square",
           .summary = "y = x², out of place",
-          .recipes = {recipe<double>(), recipe<float>()},
-          .textbook_takes_grid = true,
+          .specs = {spec<double>(), spec<float>()},
+
           .takes_repeat = true};
 }
 

@@ -8,8 +8,8 @@ namespace gpubench::square_sum {
 template <class T>
 Launcher<T> with_cub(const Shape& shape) {
   return {{},
-          [squares = square::with_cub<T>(shape), total = sum::with_cub<T>(shape)](const Operands<T>& data,
-                                                                                  cudaStream_t stream) {
+          [squares = square::with_cub<T>(shape), total = sum::with_cub<T>(shape)](
+              const Operands<T>& data, cudaStream_t stream) {
             squares.enqueue(data, stream);
             total.enqueue(data, stream);
           }};

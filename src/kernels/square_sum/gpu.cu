@@ -1,4 +1,4 @@
-#include "kernels/common/reduction.cuh"
+#include "kernels/device/reduction.cuh"
 #include "kernels/square_sum/variants.hpp"
 
 namespace gpubench::square_sum {
@@ -14,8 +14,8 @@ __global__ void square_and_add(T* x, u64 size, Total<T>* total) {
   atomicAdd(total, Total<T>{square});
 }
 
-// tuned: the reduction of reduction.cuh, storing each square as it passes. The array is read once and
-// written once, as in plain square.
+// tuned: the reduction of reduction.cuh, storing each square as it passes. The array is read once
+// and written once, as in plain square.
 struct Square {
   template <class T>
   __device__ T operator()(T x) const {

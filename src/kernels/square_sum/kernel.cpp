@@ -1,6 +1,6 @@
 // square-sum: x = x² in place, and the sum of the squares.
-#include "kernels/common/cpu_loops.hpp"
-#include "kernels/common/recipe.hpp"
+#include "kernels/builtin.hpp"
+#include "kernels/cpu_loops.hpp"
 #include "kernels/square_sum/variants.hpp"
 
 namespace gpubench::square_sum {
@@ -22,15 +22,15 @@ Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
 }
 
 template <class T>
-Recipe<T> recipe() {
+KernelSpec<T> spec() {
   return {.output = Output::in_place,
           .has_total = true,
           .reference = [](T x, T /*unused*/) { return x * x; },
-          .textbook = textbook<T>,
-          .tuned = tuned<T>,
-          .cub = with_cub<T>,
-          .cpu_scalar = cpu_scalar<T>,
-          .cpu_simd = cpu_simd<T>};
+          .variants = {{"textbook", textbook<T>, any_block},
+                       {"tuned", tuned<T>, any_shape, Transfers::tuned},
+                       {"cub", with_cub<T>},
+                       {"cpu-scalar", cpu_scalar<T>},
+                       {"cpu-simd", cpu_simd<T>, any_threads}}};
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Recipe<T> recipe() {
 Builtin builtin() {
   return {.name = "square-sum",
           .summary = "x = x² in place, and the sum of the squares",
-          .recipes = {recipe<float>(), recipe<double>()}};
+          .specs = {spec<float>(), spec<double>()}};
 }
 
 }  // namespace gpubench::square_sum

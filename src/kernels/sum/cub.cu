@@ -1,4 +1,4 @@
-#include "kernels/common/cub_calls.cuh"
+#include "kernels/device/cub_calls.cuh"
 #include "kernels/sum/variants.hpp"
 
 namespace gpubench::sum {
@@ -6,10 +6,10 @@ namespace gpubench::sum {
 // DeviceReduce accumulates in the type of its output, which is the wide total.
 template <class T>
 Launcher<T> with_cub(const Shape& shape) {
-  return cub_reduction<T>(shape,
-                          [](void* scratch, size_t& bytes, const Operands<T>& data, auto count, cudaStream_t stream) {
-                            return cub::DeviceReduce::Sum(scratch, bytes, data.a, data.total, count, stream);
-                          });
+  return cub_reduction<T>(shape, [](void* scratch, size_t& bytes, const Operands<T>& data,
+                                    auto count, cudaStream_t stream) {
+    return cub::DeviceReduce::Sum(scratch, bytes, data.a, data.total, count, stream);
+  });
 }
 
 template Launcher<i32> with_cub(const Shape&);

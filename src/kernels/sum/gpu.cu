@@ -1,14 +1,14 @@
 #include <utility>
 
-#include "kernels/common/reduction.cuh"
-#include "kernels/common/tree_sum.cuh"
+#include "kernels/device/reduction.cuh"
+#include "kernels/device/tree_sum.cuh"
 #include "kernels/sum/variants.hpp"
 
 namespace gpubench::sum {
 namespace {
 
-// textbook: each block adds its elements in a tree, with zeros past the end of the array. The kernel
-// is launched again on the blocks' sums, for as long as more than one is left.
+// textbook: each block adds its elements in a tree, with zeros past the end of the array. The
+// kernel is launched again on the blocks' sums, for as long as more than one is left.
 template <class T>
 __global__ void sum_blocks(const T* x, u64 size, Total<T>* block_sums) {
   const u64 i = thread_index();
@@ -18,10 +18,12 @@ __global__ void sum_blocks(const T* x, u64 size, Total<T>* block_sums) {
 
 /// Returns how many sums are left. The last one goes to `total` instead of `sums`.
 template <class T>
-u64 one_pass(const T* x, u64 size, u32 block, Total<T>* sums, Total<T>* total, cudaStream_t stream) {
+u64 one_pass(const T* x, u64 size, u32 block, Total<T>* sums, Total<T>* total,
+             cudaStream_t stream) {
   Total<T>* out = size <= block ? total : sums;
   launch_per_element(size, block, [&](u64 first, u64 count, u32 grid) {
-    sum_blocks<<<grid, block, block * sizeof(Total<T>), stream>>>(x + first, count, out + first / block);
+    sum_blocks<<<grid, block, block * sizeof(Total<T>), stream>>>(x + first, count,
+                                                                  out + first / block);
   });
   return divide_up(size, block);
 }
@@ -40,15 +42,18 @@ struct Unchanged {
 template <class T>
 Launcher<T> textbook(const Shape& shape) {
   const TreePasses passes(shape);
-  const auto scratch = gpu::allocate_array<Total<T>>(Memory::device, passes.first_sums + passes.second_sums);
+  const auto scratch =
+      gpu::allocate_array<Total<T>>(Memory::device, passes.first_sums + passes.second_sums);
   const u32 block = passes.first_block;
-  return {gpu::describe_launch(gpu::entry(sum_blocks<T>), block, passes.first_sums, block * sizeof(Total<T>)),
+  return {gpu::describe_launch(gpu::entry(sum_blocks<T>), block, passes.first_sums,
+                               block * sizeof(Total<T>)),
           [=](const Operands<T>& data, cudaStream_t stream) {
             Total<T>* sums = scratch.get();
             Total<T>* next_sums = sums + passes.first_sums;
             u64 left = one_pass(data.a, data.size, block, sums, data.total, stream);
             for (; left > 1; std::swap(sums, next_sums)) {
-              left = one_pass<Total<T>>(sums, left, passes.later_block, next_sums, data.total, stream);
+              left =
+                  one_pass<Total<T>>(sums, left, passes.later_block, next_sums, data.total, stream);
             }
           }};
 }

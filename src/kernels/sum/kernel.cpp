@@ -1,6 +1,6 @@
 // sum: Σx.
-#include "kernels/common/cpu_loops.hpp"
-#include "kernels/common/recipe.hpp"
+#include "kernels/builtin.hpp"
+#include "kernels/cpu_loops.hpp"
 #include "kernels/sum/variants.hpp"
 
 namespace gpubench::sum {
@@ -21,22 +21,22 @@ Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
   return simd_sum<T>(first, end, [x = data.a](u64 i) { return x[i]; });
 }
 
-template <class T>
-Recipe<T> recipe() {
-  return {.has_total = true,
-          .classic = [](u32 /*input*/, u64 /*index*/, int draw) { return static_cast<T>(draw % 10); },
-          .reference = [](T x, T /*unused*/) { return x; },
-          .textbook = textbook<T>,
-          .tuned = tuned<T>,
-          .cub = with_cub<T>,
-          .cpu_scalar = cpu_scalar<T>,
-          .cpu_simd = cpu_simd<T>};
+u64 scratch_bytes(const Shape& shape) {
+  const TreePasses passes(shape);
+  return (passes.first_sums + passes.second_sums) * sizeof(double);
 }
 
-u64 scratch_bytes(const Case& asked) {
-  if (asked.variant != "textbook") return 0;
-  const TreePasses passes({.size = asked.size, .block = asked.block});
-  return (passes.first_sums + passes.second_sums) * sizeof(double);
+template <class T>
+KernelSpec<T> spec() {
+  return {
+      .has_total = true,
+      .classic = [](u32 /*input*/, u64 /*index*/, int draw) { return static_cast<T>(draw % 10); },
+      .reference = [](T x, T /*unused*/) { return x; },
+      .variants = {{"textbook", textbook<T>, any_block, Transfers::plain, scratch_bytes},
+                   {"tuned", tuned<T>, any_shape, Transfers::tuned},
+                   {"cub", with_cub<T>},
+                   {"cpu-scalar", cpu_scalar<T>},
+                   {"cpu-simd", cpu_simd<T>, any_threads}}};
 }
 
 }  // namespace
@@ -44,8 +44,7 @@ u64 scratch_bytes(const Case& asked) {
 Builtin builtin() {
   return {.name = "sum",
           .summary = "the sum of an array",
-          .recipes = {recipe<i32>(), recipe<float>(), recipe<double>()},
-          .scratch_bytes = scratch_bytes};
+          .specs = {spec<i32>(), spec<float>(), spec<double>()}};
 }
 
 }  // namespace gpubench::sum

@@ -1,6 +1,7 @@
+// The GPU variants, which nvcc compiles, for kernel.cpp to list.
 #pragma once
 
-#include "kernels/common/launcher.hpp"
+#include "kernels/launcher.hpp"
 
 namespace gpubench::sum {
 
@@ -8,7 +9,8 @@ namespace gpubench::sum {
 struct TreePasses {
   explicit TreePasses(const Shape& shape)
       : first_block(shape.block.value_or(textbook_block)),
-        later_block(first_block == 1 ? 2 : first_block),  // blocks of one would never leave fewer sums
+        later_block(first_block == 1 ? 2
+                                     : first_block),  // blocks of one would never leave fewer sums
         first_sums(divide_up(shape.size, first_block)),
         second_sums(divide_up(first_sums, later_block)) {}
 

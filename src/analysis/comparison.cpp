@@ -1,0 +1,226 @@
+#include "analysis/comparison.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analysis/identity.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+
+namespace gpubench {
+namespace {
+
+/// Which of a side's devices: a GPU's index or, where no file has more than one GPU, 0. Empty for
+/// the CPU.
+using Slot = std::optional<u32>;
+using Slots = std::map<Slot, Pooled>;
+constexpr u32 no_such_slot = UINT32_MAX;
+
+struct PooledSide {
+  std::map<Case, Slots> cases;
+  std::vector<const Case*> order;  ///< as first met
+  std::set<u32> gpus;              ///< its slots
+  std::map<std::string, u32> slots_by_uuid;
+
+  [[nodiscard]] const Pooled* find(const Case& asked, Slot slot) const {
+    const auto slots = cases.find(asked);
+    return slots != cases.end() && slots->second.contains(slot) ? &slots->second.at(slot) : nullptr;
+  }
+};
+
+bool has_several_gpus(const Report& report) {
+  std::set<Slot> devices{std::nullopt};
+  for (const Result& result : report.results) devices.insert(result.device);
+  return devices.size() > 2;
+}
+
+void require_one_model(const std::vector<Sighting>& sightings, const Side& side) {
+  std::set<std::string> models;
+  for (const auto& [result, machine] : sightings) {
+    if (!result->timed()) continue;
+    if (const Gpu* gpu = machine->gpu(result->device)) models.insert(gpu->name);
+    if (!result->on_gpu() && machine->cpu.name) models.insert(*machine->cpu.name);
+  }
+  if (models.size() < 2) return;
+  throw InputError(formatted(
+      "{}: its files would be pooled as runs, but are from {}; give each as a side of its own",
+      side.path, listed({models.begin(), models.end()}, "and")));
+}
+
+PooledSide pool_side(const Side& side) {
+  std::vector<const Report*> reports;
+  for (const Report& report : side.reports) reports.push_back(&report);
+  Strings files = side.files;
+  files.resize(reports.size(), side.path);
+  require_same_code(reports, files,
+                    "A side's files are pooled as runs, so give each program a folder of its own");
+  const bool by_index = std::ranges::any_of(side.reports, has_several_gpus);
+  PooledSide pooled;
+  std::map<Task, std::vector<Sighting>> sightings;
+  for (const Report& report : side.reports) {
+    for (const Result& result : report.results) {
+      const Slot slot = by_index || !result.on_gpu() ? result.device : 0;
+      if (slot) pooled.gpus.insert(*slot);
+      const Gpu* gpu = report.machine.gpu(result.device);
+      if (slot && gpu != nullptr && gpu->uuid) pooled.slots_by_uuid[*gpu->uuid] = *slot;
+      if (pooled.cases.try_emplace(result.asked).second) pooled.order.push_back(&result.asked);
+      sightings[{result.asked, slot}].push_back({&result, &report.machine});
+    }
+  }
+  for (const auto& [task, seen] : sightings) {
+    require_one_model(seen, side);
+    pooled.cases[task.asked][task.device] = pool(seen);
+  }
+  if (pooled.gpus.empty()) pooled.gpus.insert(0);
+  return pooled;
+}
+
+/// The CPUs; then the GPUs, in order where the sides have as many, or one against each, or else by
+/// index.
+std::vector<std::pair<Slot, Slot>> paired_slots(const PooledSide& before, const PooledSide& after) {
+  const std::set<u32>& baseline = before.gpus;
+  const std::set<u32>& candidate = after.gpus;
+  std::vector<std::pair<Slot, Slot>> pairs(1);
+  // One GPU that is left of the baseline's own stands in for none of the others: they are lost.
+  const auto survivor = after.slots_by_uuid.size() == 1
+                            ? before.slots_by_uuid.find(after.slots_by_uuid.begin()->first)
+                            : before.slots_by_uuid.end();
+  if (baseline.size() > 1 && candidate.size() == 1 && survivor != before.slots_by_uuid.end()) {
+    for (const u32 slot : baseline)
+      pairs.emplace_back(slot, slot == survivor->second ? *candidate.begin() : no_such_slot);
+  } else if (baseline.size() == candidate.size()) {
+    std::ranges::transform(baseline, candidate, std::back_inserter(pairs),
+                           [](Slot a, Slot b) { return std::pair(a, b); });
+  } else if (baseline.size() == 1 || candidate.size() == 1) {
+    for (const u32 a : baseline) {
+      for (const u32 b : candidate) pairs.emplace_back(a, b);
+    }
+  } else {
+    std::set<u32> either = baseline;
+    either.insert(candidate.begin(), candidate.end());
+    for (const u32 index : either) pairs.emplace_back(index, index);
+  }
+  return pairs;
+}
+
+Match match_of(const Case& asked, const Pooled& baseline, const Pooled& candidate,
+               double threshold) {
+  const double ratio = candidate.median_s / baseline.median_s;
+  return {
+      asked, baseline, candidate, std::isnormal(ratio) ? std::optional(ratio) : std::nullopt,
+      judge(baseline.runs_s, candidate.runs_s, threshold, baseline.device ? gpu_timer_noise_s : 0)};
+}
+
+std::vector<MeanRatio> mean_ratios(const std::vector<Match>& matches) {
+  std::map<std::pair<bool, std::string>, std::pair<size_t, double>> logarithms;
+  for (const Match& match : matches) {
+    if (!match.ratio) continue;
+    auto& [count, total] = logarithms[{!match.on_gpu(), match.asked.job.kernel}];
+    ++count;
+    total += std::log(*match.ratio);
+  }
+  std::vector<MeanRatio> means;
+  for (const auto& [key, sum] : logarithms)
+    means.push_back(
+        {key.second, !key.first, sum.first, std::exp(sum.second / static_cast<double>(sum.first))});
+  return means;
+}
+
+Contrast contrast_of(const PooledSide& baseline, const PooledSide& candidate, double threshold) {
+  Contrast contrast{.several_gpus = baseline.gpus.size() > 1 || candidate.gpus.size() > 1};
+  std::vector<const Case*> cases = baseline.order;
+  std::ranges::copy_if(candidate.order, std::back_inserter(cases),
+                       [&](const Case* asked) { return !baseline.cases.contains(*asked); });
+  const auto pairs = paired_slots(baseline, candidate);
+  const auto copy = [](const Pooled* pooled) {
+    return pooled != nullptr ? std::optional(*pooled) : std::nullopt;
+  };
+  for (const Case* asked : cases) {
+    // What one GPU has and several lack is listed once; what all lack, never.
+    std::set<std::pair<const Pooled*, const Pooled*>> listed{{nullptr, nullptr}};
+    for (const auto& [baseline_slot, candidate_slot] : pairs) {
+      const Pooled* before = baseline.find(*asked, baseline_slot);
+      const Pooled* after = candidate.find(*asked, candidate_slot);
+      if (before != nullptr && after != nullptr && before->timed() && after->timed()) {
+        contrast.matches.push_back(match_of(*asked, *before, *after, threshold));
+      } else if (listed.emplace(before, after).second) {
+        contrast.unmatched.push_back({*asked, copy(before), copy(after)});
+      }
+    }
+  }
+  contrast.means = mean_ratios(contrast.matches);
+  return contrast;
+}
+
+void require_common_case(const Contrast& contrast, const Side& baseline, const Side& candidate) {
+  const auto in_both = [](const Unmatched& u) { return u.baseline && u.candidate; };
+  if (!contrast.matches.empty() || std::ranges::any_of(contrast.unmatched, in_both)) return;
+  const auto example = [&](const Side& side, std::optional<Pooled> Unmatched::* member) {
+    const auto own = std::ranges::find_if(contrast.unmatched,
+                                          [&](const Unmatched& u) { return bool(u.*member); });
+    return side.path + (own == contrast.unmatched.end() ? " has no results"
+                                                        : " has '" + describe(own->asked) + "'");
+  };
+  throw InputError(formatted("{} and {} have no case in common: {}, and {}", baseline.path,
+                             candidate.path, example(baseline, &Unmatched::baseline),
+                             example(candidate, &Unmatched::candidate)));
+}
+
+/// Labels where each side has one of its own; else paths; else paths with their places.
+void name_sides(std::vector<Side>& sides) {
+  const auto distinct = [&] {
+    std::set<std::string> names{""};
+    return std::ranges::all_of(sides,
+                               [&](const Side& side) { return names.insert(side.name).second; });
+  };
+  for (Side& side : sides) {
+    std::set<std::string> labels;
+    for (const Report& report : side.reports) labels.insert(report.label);
+    side.name = labels.size() == 1 ? *labels.begin() : "";
+  }
+  if (distinct()) return;
+  for (Side& side : sides) side.name = side.path;
+  if (distinct()) return;
+  for (size_t i = 0; i < sides.size(); ++i) sides[i].name += formatted(" ({})", i + 1);
+}
+
+}  // namespace
+
+bool Unmatched::regressed() const {
+  const auto is = [](const std::optional<Pooled>& side, Status status) {
+    return side && side->status == status;
+  };
+  const auto void_time = [](const std::optional<Pooled>& side) { return side && side->is_void; };
+  return lost() || void_time(baseline) || void_time(candidate) || is(candidate, Status::wrong) ||
+         (is(candidate, Status::failed) && !is(baseline, Status::failed));
+}
+
+size_t Contrast::count(Verdict verdict) const {
+  return static_cast<size_t>(
+      std::ranges::count(matches, verdict, [](const Match& m) { return m.judgement.verdict; }));
+}
+
+bool Contrast::regressed() const {
+  return count(Verdict::slower) > 0 || std::ranges::any_of(unmatched, &Unmatched::regressed);
+}
+
+bool Comparison::regressed() const { return std::ranges::any_of(contrasts, &Contrast::regressed); }
+
+Comparison compare(std::vector<Side> sides, double threshold) {
+  name_sides(sides);
+  std::vector<Report*> all;
+  for (Side& side : sides) {
+    for (Report& report : side.reports) all.push_back(&report);
+  }
+  respell_arguments(all);
+  const PooledSide baseline = pool_side(sides.at(0));
+  std::vector<Contrast> contrasts;
+  for (size_t i = 1; i < sides.size(); ++i) {
+    contrasts.emplace_back(contrast_of(baseline, pool_side(sides[i]), threshold)).side = i;
+    require_common_case(contrasts.back(), sides[0], sides[i]);
+  }
+  return {std::move(sides), threshold, std::move(contrasts)};
+}
+
+}  // namespace gpubench

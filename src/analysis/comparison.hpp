@@ -1,0 +1,78 @@
+// Saved results side by side. docs/comparing.md states the rules.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/pooled.hpp"
+#include "analysis/verdict.hpp"
+
+namespace gpubench {
+
+/// A file, or a folder whose files are pooled as runs.
+struct Side {
+  std::string path;
+  std::vector<Report> reports;
+  std::string
+      name;  ///< set by compare(): the label, or the path where labels do not tell the sides apart
+  Strings files;                      ///< where each report is from
+  std::optional<std::string> unread;  ///< names what else the folder holds
+};
+
+/// A case that has a time in the baseline and in another side.
+struct Match {
+  Case asked;
+  Pooled baseline;
+  Pooled candidate;
+  std::optional<double> ratio;  ///< candidate ÷ baseline; empty if either time is 0
+  Judgement judgement;
+
+  [[nodiscard]] bool on_gpu() const { return baseline.device.has_value(); }
+};
+
+/// A case that is missing, or has no time, in the baseline or in the other side.
+struct Unmatched {
+  Case asked;
+  std::optional<Pooled> baseline;
+  std::optional<Pooled> candidate;
+
+  /// The baseline has a time and the other side has none.
+  [[nodiscard]] bool lost() const { return baseline && baseline->timed(); }
+  /// Lost, wrong, failed where the baseline did not fail, or with a time that is no measurement.
+  [[nodiscard]] bool regressed() const;
+};
+
+/// The geometric mean of the ratios of one kernel's matched cases, on the GPU or on the CPU.
+struct MeanRatio {
+  std::string kernel;
+  bool on_gpu = false;
+  size_t cases = 0;
+  double ratio = 1;
+};
+
+/// One side against the baseline. Cases are in the baseline's order.
+struct Contrast {
+  size_t side = 1;            ///< its place in Comparison::sides
+  bool several_gpus = false;  ///< whether a case may appear once for each pair of GPUs
+  std::vector<Match> matches;
+  std::vector<MeanRatio> means;
+  std::vector<Unmatched> unmatched;
+
+  [[nodiscard]] size_t count(Verdict verdict) const;
+  /// Whether a case is slower, wrong or lost.
+  [[nodiscard]] bool regressed() const;
+};
+
+struct Comparison {
+  std::vector<Side> sides;          ///< the first is the baseline
+  double threshold = 0.05;          ///< a fraction of the faster time
+  std::vector<Contrast> contrasts;  ///< one for each of the other sides
+
+  [[nodiscard]] bool regressed() const;
+};
+
+/// Of two sides or more. Throws an InputError if one has no case in common with the baseline, or
+/// would pool the times of different GPU models.
+Comparison compare(std::vector<Side> sides, double threshold);
+
+}  // namespace gpubench

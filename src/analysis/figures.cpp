@@ -1,0 +1,99 @@
+#include "analysis/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "analysis/statistics.hpp"
+
+namespace gpubench {
+namespace {
+
+/// Empty where it would not be finite, as for a time of 0.
+std::optional<double> quotient(std::optional<double> dividend, std::optional<double> divisor) {
+  if (!dividend || !divisor || *divisor == 0 || !std::isfinite(*dividend / *divisor))
+    return std::nullopt;
+  return *dividend / *divisor;
+}
+
+std::optional<double> rate(std::optional<u64> amount, double seconds) {
+  if (!amount || *amount == 0) return std::nullopt;
+  return quotient(static_cast<double>(*amount), seconds);
+}
+
+Figures own_figures(const Result& result, const Machine& machine) {
+  if (!result.timed()) return {};
+  double total = 0;
+  double count = 0;
+  double least = INFINITY;
+  for (const Run& run : result.runs) {
+    total = std::accumulate(run.samples_s.begin(), run.samples_s.end(), total);
+    count += static_cast<double>(run.samples_s.size());
+    least = std::min(least, std::ranges::min(run.samples_s));
+  }
+  const double seconds = median_of(result);
+  return {.median_s = seconds,
+          .mean_s = quotient(total, count),
+          .min_s = least,
+          .noise = quotient(margin_of(result), seconds),
+          .bytes_per_s = rate(result.bytes, seconds),
+          .items_per_s = rate(result.asked.job.size, seconds),
+          .peak_fraction = peak_fraction(result, seconds, machine),
+          .impossible_rate = is_impossible_rate(result, seconds, machine)};
+}
+
+}  // namespace
+
+std::vector<Figures> figures_of(const Report& report) {
+  std::vector<Figures> figures;
+  std::map<Case, double> fastest_cpu_s;
+  for (const Result& result : report.results) {
+    const auto seconds = figures.emplace_back(own_figures(result, report.machine)).median_s;
+    if (!seconds || result.on_gpu()) continue;
+    double& fastest = fastest_cpu_s.try_emplace(job_of(result.asked), *seconds).first->second;
+    fastest = std::min(fastest, *seconds);
+  }
+  for (size_t i = 0; i < figures.size(); ++i) {
+    const auto cpu = fastest_cpu_s.find(job_of(report.results[i].asked));
+    if (cpu != fastest_cpu_s.end()) figures[i].speedup = quotient(cpu->second, figures[i].median_s);
+  }
+  return figures;
+}
+
+std::vector<double> run_medians(const Result& result) {
+  std::vector<double> medians;
+  medians.reserve(result.runs.size());
+  for (const Run& run : result.runs) medians.push_back(median(run.samples_s));
+  return medians;
+}
+
+double median_of(const Result& result) { return median(run_medians(result)); }
+
+std::optional<double> margin_of(const Result& result) {
+  return result.runs.size() == 1 ? median_margin(result.runs[0].samples_s)
+                                 : median_margin(run_medians(result));
+}
+
+std::optional<double> peak_fraction(const Result& result, double seconds, const Machine& machine) {
+  const Gpu* gpu = machine.gpu(result.device);
+  if (gpu == nullptr || result.asked.timing.memory != Memory::device) return std::nullopt;
+  return quotient(rate(result.bytes, seconds), gpu->peak_bytes_per_s);
+}
+
+bool is_impossible_rate(const Result& result, double seconds, const Machine& machine) {
+  const double share = peak_fraction(result, seconds, machine).value_or(0);
+  if (share <= 1 || !result.notes.contains(Note::cache_resident)) return share > 1;
+  // A cold cache can only keep back the last writes. A warm one can serve reads too, several times
+  // as fast as memory.
+  const bool cold = result.asked.timing.cache == Cache::cold;
+  const auto cached =
+      static_cast<double>(machine.gpu(result.device)->l2_bytes.value_or(0) * (cold ? 1 : 2));
+  const double from_memory =
+      std::max(1 - cached / static_cast<double>(result.bytes.value_or(1)), cold ? 0.4 : 0.15);
+  return share * from_memory > 1;
+}
+
+Case job_of(const Case& asked) { return {asked.job, {.macros = asked.implementation.macros}}; }
+
+}  // namespace gpubench

@@ -1,0 +1,46 @@
+// Every figure that is derived from samples is derived here, for live and for saved results alike.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/report.hpp"
+
+namespace gpubench {
+
+/// All empty for a result that has no times.
+struct Figures {
+  std::optional<double> median_s;
+  std::optional<double> mean_s;
+  std::optional<double> min_s;
+  std::optional<double> noise;
+  std::optional<double> bytes_per_s;
+  std::optional<double> items_per_s;
+  std::optional<double> peak_fraction;
+  bool impossible_rate = false;
+  std::optional<double> speedup;  ///< over the report's fastest CPU variant at the same job
+};
+
+/// One for each of the report's results, in their order.
+std::vector<Figures> figures_of(const Report& report);
+
+std::vector<double> run_medians(const Result& result);
+
+/// The median of the runs' medians, of a timed result.
+double median_of(const Result& result);
+
+/// Half the width of that median's 95% interval: over the samples of one run, or over the medians
+/// of several.
+std::optional<double> margin_of(const Result& result);
+
+/// The share of the card's peak bandwidth that this time means, where the data was on the card.
+std::optional<double> peak_fraction(const Result& result, double seconds, const Machine& machine);
+
+/// Whether this time means more bytes than the card's memory and its cache can have delivered in
+/// it.
+bool is_impossible_rate(const Result& result, double seconds, const Machine& machine);
+
+/// What a speed-up's two times have in common: the job, and the macros, which may have changed it.
+Case job_of(const Case& asked);
+
+}  // namespace gpubench

@@ -1,0 +1,35 @@
+// What a report shows as a whole: which launch shape won, and from what size the GPU does.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/report.hpp"
+
+namespace gpubench {
+
+/// Whether a time ties with the best one, given the sum of their margins of error.
+bool keeps_up(double seconds, double best_s, double margins_s, bool on_gpu);
+
+/// The outcome of one sweep over blocks and grids. The pointers are into the report.
+struct BestShape {
+  const Result* best = nullptr;
+  double seconds = 0;
+  std::vector<const Result*> tied;  ///< the others that cannot be told from it, fastest first
+  bool confirmed = false;           ///< chosen by measuring the finalists again
+  bool outputs_differ =
+      false;  ///< nothing checked the shapes, and they did not all compute the same
+};
+
+std::vector<BestShape> best_shapes(const Report& report);
+
+/// The fastest GPU variant against the fastest CPU variant, along a sweep of sizes.
+struct BreakEven {
+  Task series;  ///< the kernel, type, params, memory, cache and device; no variant or size
+  std::optional<u64> size;  ///< the GPU wins here and at every larger size measured
+  std::optional<u64> last_cpu_win;
+};
+
+std::vector<BreakEven> break_evens(const Report& report);
+
+}  // namespace gpubench

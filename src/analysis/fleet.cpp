@@ -1,0 +1,257 @@
+#include "analysis/fleet.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/fleet_hosts.hpp"
+#include "analysis/host_names.hpp"
+#include "analysis/identity.hpp"
+#include "analysis/peers.hpp"
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+
+namespace gpubench {
+namespace {
+
+Fault fault_on(const FleetDevice& device, FaultKind kind) {
+  if (!device.gpu) return {.kind = kind, .host = device.host};
+  return {.kind = kind, .host = device.host, .device = device.gpu->index, .uuid = device.gpu->uuid};
+}
+
+/// Gives each host that was expected the list's spelling, which is the one that the scheduler
+/// knows.
+void check_expected_hosts(Fleet& fleet, std::vector<FleetHost>& hosts, const Strings& expected) {
+  Strings names;
+  for (const FleetHost& host : hosts) names.push_back(host.name);
+  const auto places = find_hosts(expected, names);
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (const auto place = places[i]) {
+      hosts[*place].rename(expected[i]);
+      names[*place].clear();
+    } else {
+      fleet.faults.push_back(
+          {.kind = FaultKind::missing_host, .host = expected[i], .detail = "no readable results"});
+    }
+  }
+  std::erase(names, "");
+  if (!names.empty())
+    fleet.remarks.push_back("Not in the list of expected hosts: " + some_of(names) + ".");
+}
+
+void check_files(Fleet& fleet, const FleetHost& host) {
+  for (const FleetFile* file : host.files) {
+    const Report& report = *file->report;
+    if (report.complete && !report.results.empty()) continue;
+    const std::string detail =
+        report.complete ? "it holds no results"
+                        : "the run stopped after " + counted(report.results.size(), "case");
+    fleet.faults.push_back(
+        {.kind = FaultKind::incomplete, .host = host.name, .file = file->path, .detail = detail});
+  }
+}
+
+void check_gpu_count(Fleet& fleet, const FleetHost& host, u32 expected) {
+  const size_t measured = host.measured_gpus();
+  if (measured >= expected) return;
+  const size_t present = host.files[0]->report->machine.gpus.size();
+  const std::string hint =
+      present > measured ? formatted("; it has {}, and --device all measures each", present) : "";
+  fleet.faults.push_back(
+      {.kind = FaultKind::missing_gpus,
+       .host = host.name,
+       .detail = formatted("{} of {} measured{}", measured, counted(expected, "GPU"), hint)});
+}
+
+/// By model, the cases that some device has a time for. A GPU that never showed is held to all of
+/// them.
+using Runnable = std::map<std::string, std::set<Case>>;
+
+Runnable runnable_cases(const std::vector<PeerGroup>& groups) {
+  Runnable runnable;
+  for (const PeerGroup& group : groups) {
+    for (const PeerCase& peers : group.cases) {
+      runnable[group.model].insert(peers.asked);
+      if (group.on_gpu) runnable[unknown_gpu].insert(peers.asked);
+    }
+  }
+  return runnable;
+}
+
+/// A skipped case is a fault where a peer ran it, or where the device ran nothing. Returns whether
+/// any was excused.
+bool check_statuses(Fleet& fleet, const Observed& seen, const std::set<Case>& runnable,
+                    bool must_run_some) {
+  const auto skipped = [](const auto& entry) { return entry.second.status == Status::skipped; };
+  const bool ran_nothing = must_run_some && std::ranges::all_of(seen.cases, skipped);
+  std::map<FaultKind, Fault> faults;
+  bool excused = false;
+  for (const auto& [asked, own] : seen.cases) {
+    if (own.timed()) continue;
+    if (own.status == Status::skipped && !ran_nothing && !runnable.contains(asked)) {
+      excused = true;
+      continue;
+    }
+    const FaultKind kind = named<FaultKind>(name_of(own.status)).value_or(FaultKind::failed);
+    Fault& fault = faults.try_emplace(kind, fault_on(seen.device, kind)).first->second;
+    if (fault.detail.empty()) fault.detail = own.reason.value_or("");
+    fault.cases.push_back({asked});
+  }
+  for (auto& [kind, fault] : faults) fleet.faults.push_back(std::move(fault));
+  return excused;
+}
+
+void check_statuses(Fleet& fleet, const std::vector<FleetHost>& hosts) {
+  Runnable runnable = runnable_cases(fleet.groups);
+  Strings excused;
+  for (const FleetHost& host : hosts) {
+    bool any = false;
+    for (const Observed& seen : host.devices) {
+      const std::string model = host.model_of(seen.device);
+      // A cluster with no GPUs at all skips its GPU rows, and is still judged by its CPUs.
+      any |= check_statuses(fleet, seen, runnable[model],
+                            model != unknown_gpu || host.devices.size() == 1);
+    }
+    if (any) excused.push_back(host.name);
+  }
+  if (excused.empty()) return;
+  fleet.remarks.push_back(
+      formatted("Cases that no peer ran either were skipped on {}. Where there must be GPUs, "
+                "add --expect-gpus N.",
+                some_of(excused)));
+}
+
+void check_speeds(Fleet& fleet, const PeerGroup& group) {
+  Strings alone;
+  Strings doubtful;
+  for (const FleetDevice& device : group.devices) {
+    Fault fault = fault_on(device, FaultKind::slow);
+    fault.detail = join(device.causes, "; ");
+    for (const DeviceTime& time : device.times) {
+      const PeerCase& peers = group.cases[time.peer_case];
+      if (time.slow) fault.cases.push_back({peers.asked, time.seconds, peers.median_s});
+    }
+    if (!device.ratio) alone.push_back(device.host);
+    if (!device.slow && !fault.cases.empty()) doubtful.push_back(device.host);
+    if (device.slow) fleet.faults.push_back(std::move(fault));
+  }
+  if (!alone.empty()) {
+    fleet.remarks.push_back(formatted("Speed is not judged on {}: no other {} ran the same cases.",
+                                      some_of(alone), group.model));
+  }
+  if (!doubtful.empty()) {
+    fleet.remarks.push_back(
+        formatted("Under a quarter of the CPU cases are slow on {}, as happens on a busy host. "
+                  "Measure again with --runs 5 to be sure.",
+                  some_of(doubtful)));
+  }
+}
+
+void remark_on_pooling(Fleet& fleet, const std::vector<FleetHost>& hosts, const FleetRules& rules) {
+  Strings pooled;
+  bool labels_differ = false;
+  for (const FleetHost& host : hosts) {
+    if (host.files.size() > 1) pooled.push_back(host.name);
+    for (const FleetFile* file : host.files)
+      labels_differ |= file->report->label != host.files[0]->report->label;
+  }
+  if (pooled.empty()) return;
+  fleet.remarks.push_back(formatted(
+      "Several files are pooled as runs for {}, so an old one can hide a new fault.{}",
+      some_of(pooled),
+      labels_differ && !rules.by_label ? " If their labels name machines, add --by-label." : ""));
+}
+
+/// Hosts may have been given other commands on purpose, so this fails none of them.
+void remark_on_absent_cases(Fleet& fleet, const std::vector<FleetHost>& hosts) {
+  std::map<std::string, std::vector<Case>>
+      usual;  // by model, the cases that most of its devices ran
+  for (const PeerGroup& group : fleet.groups) {
+    for (const PeerCase& peers : group.cases) {
+      if (2 * peers.devices > group.devices.size()) usual[group.model].push_back(peers.asked);
+    }
+  }
+  Strings short_of_cases;
+  for (const FleetHost& host : hosts) {
+    const auto lacks_some = [&](const Observed& seen) {
+      return !std::ranges::all_of(usual[host.model_of(seen.device)],
+                                  [&](const Case& asked) { return seen.cases.contains(asked); });
+    };
+    if (std::ranges::any_of(host.devices, lacks_some)) short_of_cases.push_back(host.name);
+  }
+  if (!short_of_cases.empty())
+    fleet.remarks.push_back("Cases that most of their peers ran have no result on " +
+                            some_of(short_of_cases) + ".");
+}
+
+void remark_on_gpu_counts(Fleet& fleet, const std::vector<FleetHost>& hosts) {
+  std::vector<size_t> counts;
+  for (const FleetHost& host : hosts) counts.push_back(host.measured_gpus());
+  std::ranges::sort(counts);
+  Strings fewer;
+  for (const FleetHost& host : hosts) {
+    if (host.measured_gpus() < counts[counts.size() / 2]) fewer.push_back(host.name);
+  }
+  if (fewer.empty()) return;
+  fleet.remarks.push_back(formatted(
+      "Fewer GPUs than the usual {0} were measured on {1}; --expect-gpus {0} makes that a fault.",
+      counts[counts.size() / 2], some_of(fewer)));
+}
+
+std::vector<PeerGroup> peer_groups(const std::vector<FleetHost>& hosts, double tolerance) {
+  std::map<std::pair<bool, std::string>, std::vector<Observed>> by_model;  // GPUs first
+  for (const FleetHost& host : hosts) {
+    for (const Observed& seen : host.devices)
+      by_model[{!seen.device.gpu, host.model_of(seen.device)}].push_back(seen);
+  }
+  std::vector<PeerGroup> groups;
+  for (const auto& [key, devices] : by_model)
+    groups.push_back(judge_peers(key.second, devices, tolerance));
+  std::erase_if(groups, [](const PeerGroup& group) { return group.devices.empty(); });
+  return groups;
+}
+
+}  // namespace
+
+Strings Fleet::bad_hosts() const {
+  std::set<std::string> bad;
+  for (const Fault& fault : faults) {
+    if (fault.host) bad.insert(*fault.host);
+  }
+  return {bad.begin(), bad.end()};
+}
+
+Fleet judge_fleet(std::vector<FleetFile> files, const FleetRules& rules) {
+  Fleet fleet{.tolerance = rules.tolerance, .files = files.size()};
+  std::vector<Report*> reports;
+  Strings paths;
+  for (FleetFile& file : files) {
+    if (file.report) {
+      reports.push_back(&*file.report);
+      paths.push_back(file.path);
+    } else {
+      fleet.faults.push_back(
+          {.kind = FaultKind::unreadable, .file = file.path, .detail = file.error});
+    }
+  }
+  respell_arguments(reports);
+  require_same_code(reports, paths, "Give fleet the results of one program at a time");
+  std::vector<FleetHost> hosts = hosts_of(files, rules.by_label);
+  if (!rules.expected_hosts.empty()) check_expected_hosts(fleet, hosts, rules.expected_hosts);
+  for (const FleetHost& host : hosts) {
+    fleet.hosts.push_back(host.name);
+    check_files(fleet, host);
+    if (rules.expected_gpus) check_gpu_count(fleet, host, *rules.expected_gpus);
+  }
+  fleet.groups = peer_groups(hosts, rules.tolerance);
+  check_statuses(fleet, hosts);
+  for (const PeerGroup& group : fleet.groups) check_speeds(fleet, group);
+  remark_on_pooling(fleet, hosts, rules);
+  remark_on_absent_cases(fleet, hosts);
+  if (!rules.expected_gpus) remark_on_gpu_counts(fleet, hosts);
+  if (!hosts.empty()) fleet.command = hosts[0].files[0]->report->command;
+  std::ranges::stable_sort(fleet.faults, {},
+                           [](const Fault& f) { return std::tie(f.host, f.device, f.kind); });
+  return fleet;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,111 @@
+// Many machines' results, each device set against its peers. docs/clusters.md states the rules.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/report.hpp"
+
+namespace gpubench {
+
+/// One saved report, or why there is none.
+struct FleetFile {
+  std::string path;
+  std::optional<Report> report;
+  std::string error;
+};
+
+struct FleetRules {
+  double tolerance = 0.05;  ///< a fraction of the peers' time
+  bool by_label = false;  ///< whether a report's label names its machine, in place of the host name
+  Strings expected_hosts;
+  std::optional<u32> expected_gpus;
+};
+
+/// One case, over the devices of one model that have a time for it.
+struct PeerCase {
+  Case asked;
+  size_t devices = 0;   ///< with one, there is nothing to judge by
+  double median_s = 0;  ///< of two middle values, the faster
+  double mad_s = 0;     ///< the median distance from that
+};
+
+struct DeviceTime {
+  size_t peer_case = 0;  ///< its place in PeerGroup::cases
+  double seconds = 0;
+  std::optional<double> ratio;  ///< seconds ÷ the peers' median; empty without peers
+  bool slow = false;
+};
+
+/// A GPU, or a host's CPU.
+struct FleetDevice {
+  std::string host;
+  std::optional<Gpu> gpu;
+  std::optional<std::string> driver;
+  std::optional<u32> cpu_threads;
+  Tool tool;
+  std::set<Note> notes;  ///< of all its results
+  std::vector<DeviceTime> times;
+  std::optional<double> ratio;  ///< the geometric mean of its times' ratios
+  bool slow = false;
+  Strings causes;  ///< of a slow device: what sets it apart from its peers
+};
+
+/// The GPUs, or the CPUs, of one model.
+struct PeerGroup {
+  std::string model;
+  bool on_gpu = false;
+  std::vector<PeerCase> cases;
+  std::vector<FleetDevice> devices;
+};
+
+enum class FaultKind {
+  wrong,
+  failed,
+  slow,
+  skipped,
+  incomplete,
+  missing_gpus,
+  missing_host,
+  unreadable
+};
+constexpr auto spellings(FaultKind) {
+  return std::array{"wrong",      "failed",       "slow",         "skipped",
+                    "incomplete", "missing-gpus", "missing-host", "unreadable"};
+}
+
+struct FaultCase {
+  Case asked;
+  std::optional<double> seconds;  ///< these two, for a slow case
+  std::optional<double> peers_s;
+};
+
+/// Something that fails the fleet.
+struct Fault {
+  FaultKind kind = FaultKind::slow;
+  std::optional<std::string> host;  ///< unknown for an unreadable file
+  std::optional<u32> device;
+  std::optional<std::string> uuid;
+  std::optional<std::string> file;
+  std::string detail;  ///< the likely cause, or the reason
+  std::vector<FaultCase> cases;
+};
+
+struct Fleet {
+  double tolerance = 0.05;
+  size_t files = 0;
+  Strings hosts;    ///< those that have a readable file
+  Strings command;  ///< that measured the first of them
+  std::vector<PeerGroup> groups;
+  std::vector<Fault> faults;  ///< by host
+  Strings remarks;  ///< what could not be judged, or is doubtful, without failing the fleet
+
+  /// Each host that has a fault, once.
+  [[nodiscard]] Strings bad_hosts() const;
+};
+
+/// Throws an InputError if an expected host's name fits several machines, or cases of one name are
+/// of different code.
+Fleet judge_fleet(std::vector<FleetFile> files, const FleetRules& rules);
+
+}  // namespace gpubench

@@ -1,0 +1,105 @@
+#include "analysis/identity.hpp"
+
+#include <filesystem>
+
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "model/argument_spelling.hpp"
+
+namespace gpubench {
+namespace {
+
+/// "./bench" may well be "/home/build/bench", but "a/bench" is not "b/bench".
+bool is_same_path(const std::string& a, const std::string& b) {
+  const auto rooted = [](const std::string& path) {
+    return ("/" / std::filesystem::path(path)).lexically_normal().string();
+  };
+  return rooted(a).ends_with(rooted(b)) || rooted(b).ends_with(rooted(a));
+}
+
+/// The first fact that shows the two to be of different code, with both of its values.
+std::optional<std::string> code_difference(const Report& a, const Report& b) {
+  const auto facts_of = [&](const Report& report) {
+    const Settings& settings = report.settings;
+    Params facts = report.context;
+    // A hash says more than a path. Other hosts have other system headers.
+    if (!a.settings.source_sha256 || a.settings.source_sha256 != b.settings.source_sha256) {
+      facts["source"] = settings.source.value_or("none");
+      if (a.settings.source_sha256 && b.settings.source_sha256)
+        facts["source_sha256"] = settings.source_sha256.value_or("");
+    }
+    if (a.machine.host == b.machine.host && a.settings.headers_sha256 && b.settings.headers_sha256)
+      facts["the headers' hash"] = settings.headers_sha256.value_or("");
+    facts["compiler_flags"] = settings.compiler_flags.value_or("none");
+    facts["profile"] = settings.profile ? "true" : "false";
+    return facts;
+  };
+  Params first = facts_of(a);
+  Params second = facts_of(b);
+  for (const auto& [name, value] : second) first.try_emplace(name, "none");
+  for (const auto& [name, value] : first) {
+    const std::string& other = second.try_emplace(name, "none").first->second;
+    if (value == other ||
+        ((name == "executable" || name == "source") && is_same_path(value, other)))
+      continue;
+    return formatted("{} is {} in one and {} in the other", name, value, other);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void require_same_code(std::span<const Report* const> reports, const Strings& files,
+                       std::string_view advice) {
+  // A short path fits longer ones that do not fit each other, so a report meets the first and the
+  // last before it.
+  std::map<Case, std::array<size_t, 2>> earlier;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    std::set<size_t> met{i};
+    for (const Result& result : reports[i]->results) {
+      if (result.status == Status::skipped) continue;
+      auto& others = earlier.try_emplace(result.asked, std::array{i, i}).first->second;
+      for (const size_t other : others) {
+        const auto difference =
+            met.insert(other).second ? code_difference(*reports[other], *reports[i]) : std::nullopt;
+        if (!difference) continue;
+        throw InputError(
+            formatted("{} and {} both have '{}', but do not measure the same thing: {}. {}",
+                      files.at(other), files.at(i), describe(result.asked), *difference, advice));
+      }
+      others[1] = i;
+    }
+  }
+}
+
+void respell_arguments(std::span<Report* const> reports) {
+  std::vector<Case*> cases;
+  std::set<std::pair<std::string, std::string>> spelt;
+  for (Report* report : reports) {
+    for (Result& result : report->results) {
+      Params& params = result.asked.implementation.arguments;
+      if (params.contains("shared")) params["shared"] = canonical_shared(params["shared"]);
+      if (!params.contains("args")) continue;
+      spelt.emplace(result.asked.job.kernel, params["args"] = canonical_args(params["args"]));
+      cases.push_back(&result.asked);
+    }
+  }
+  // A kernel that was once called with no types has them in its signature.
+  for (Case* asked : cases) {
+    const std::string untyped = canonical_args(asked->implementation.arguments["args"], false);
+    if (spelt.contains({asked->job.kernel, untyped}))
+      asked->implementation.arguments["args"] = untyped;
+  }
+}
+
+bool is_same_run(const Report& a, const Report& b) {
+  if (a.machine.host != b.machine.host || a.label != b.label || a.started != b.started)
+    return false;
+  const auto same_samples = [](const Result& x, const Result& y) {
+    return x.asked == y.asked && x.timed() && y.timed() && x.runs[0] == y.runs[0];
+  };
+  return a == b ||
+         std::ranges::find_first_of(a.results, b.results, same_samples) != a.results.end();
+}
+
+}  // namespace gpubench

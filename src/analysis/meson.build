@@ -1,0 +1,17 @@
+portable_sources += files(
+  'comparison.cpp',
+  'figures.cpp',
+  'findings.cpp',
+  'fleet.cpp',
+  'fleet_hosts.cpp',
+  'host_names.cpp',
+  'identity.cpp',
+  'peers.cpp',
+  'pooled.cpp',
+  'statistics.cpp',
+  'verdict.cpp',
+)
+unit_test_sources += files(
+  'comparison_test.cpp',
+  'statistics_test.cpp',
+)

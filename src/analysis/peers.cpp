@@ -1,0 +1,150 @@
+#include "analysis/peers.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/verdict.hpp"
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+
+namespace gpubench {
+namespace {
+
+/// 3.5 standard deviations, the usual bar for an outlier, in units of the MAD.
+constexpr double outlier_mads = 3.5 * 1.4826;
+
+/// Healthy cards of one model differ by a few clock steps.
+constexpr double clock_slack = 0.03;
+
+/// The lower of two middle values, so that the slower of two devices does not set its own standard.
+double low_median(std::vector<double> values) {
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+struct PeerTimes {
+  std::vector<double> medians_s;
+  std::vector<double> margins_s;
+  size_t place = 0;
+  double usual_margin_s = 0;
+};
+
+PeerCase peer_case_of(const Case& asked, std::vector<double> times_s) {
+  const double median_s = low_median(times_s);
+  for (double& seconds : times_s) seconds = std::abs(seconds - median_s);
+  return {asked, times_s.size(), median_s, low_median(times_s)};
+}
+
+FleetDevice judged(const Observed& observed, const std::map<Case, PeerTimes>& all,
+                   const PeerGroup& group, double tolerance) {
+  FleetDevice device = observed.device;
+  double logarithms = 0;
+  size_t judged_cases = 0;
+  for (const auto& [asked, own] : observed.cases) {
+    if (!own.timed()) continue;
+    const PeerTimes& times = all.at(asked);
+    const PeerCase& peers = group.cases[times.place];
+    // A CPU's times scatter with whatever else its host is doing. A GPU whose times scatter is no
+    // healthier for it.
+    const double margins_s =
+        (group.on_gpu ? times.usual_margin_s : own.margin_s) + times.usual_margin_s;
+    const double noise_s =
+        std::max({outlier_mads * peers.mad_s, margins_s, group.on_gpu ? gpu_timer_noise_s : 0});
+    DeviceTime& time = device.times.emplace_back(DeviceTime{times.place, own.median_s});
+    device.notes.insert(own.notes.begin(), own.notes.end());
+    if (peers.devices < 2 || !std::isnormal(own.median_s / peers.median_s)) continue;
+    time.ratio = own.median_s / peers.median_s;
+    time.slow = exceeds(own.median_s, peers.median_s, tolerance, noise_s);
+    logarithms += std::log(*time.ratio);
+    ++judged_cases;
+  }
+  if (judged_cases > 0) device.ratio = std::exp(logarithms / static_cast<double>(judged_cases));
+  // Whatever else runs on a host upsets a CPU case now and then; a bad CPU or DIMM slows many.
+  const auto slow_cases =
+      static_cast<size_t>(std::ranges::count_if(device.times, &DeviceTime::slow));
+  device.slow = slow_cases > 0 && (group.on_gpu || 4 * slow_cases >= judged_cases);
+  return device;
+}
+
+/// Adds a cause to each slow device whose fact is worse than the most common one among the others.
+template <class Get, class Worse, class Write>
+void blame(PeerGroup& group, const char* name, Get get, Worse worse, Write write) {
+  std::map<typename std::invoke_result_t<Get, FleetDevice>::value_type, size_t> counts;
+  for (const FleetDevice& device : group.devices) {
+    if (const auto value = get(device); value && !device.slow) ++counts[*value];
+  }
+  if (counts.empty()) return;
+  const auto usual =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  for (FleetDevice& device : group.devices) {
+    if (const auto own = get(device); own && device.slow && worse(*own, usual))
+      device.causes.push_back(formatted("{} {} (peers: {})", name, write(*own), write(usual)));
+  }
+}
+
+void blame_gpus(PeerGroup& group) {
+  using Device = const FleetDevice&;
+  const auto lower = [](double own, double usual) { return own < usual * (1 - clock_slack); };
+  const auto lanes = [](u32 width) { return formatted("×{}", width); };
+  const std::not_equal_to differs;
+  blame(group, "power limit", [](Device d) { return d.gpu->power_limit_watts; }, lower, watts_text);
+  blame(
+      group, "PCIe generation", [](Device d) { return d.gpu->under_load.pcie_generation; }, lower,
+      count_text);
+  blame(group, "PCIe width", [](Device d) { return d.gpu->under_load.pcie_width; }, lower, lanes);
+  blame(
+      group, "SM clock", [](Device d) { return d.gpu->under_load.sm_clock_hz; }, lower, hertz_text);
+  blame(
+      group, "memory clock", [](Device d) { return d.gpu->under_load.memory_clock_hz; }, lower,
+      hertz_text);
+  blame(group, "ECC", [](Device d) { return d.gpu->ecc; }, differs, on_or_off);
+  blame(group, "MIG", [](Device d) { return d.gpu->mig; }, differs, on_or_off);
+  for (FleetDevice& device : group.devices) {
+    if (device.slow && device.notes.contains(Note::throttled))
+      device.causes.emplace_back("throttled");
+    if (device.slow && device.notes.contains(Note::gpu_busy))
+      device.causes.emplace_back("another process on the GPU");
+  }
+  blame(group, "driver", [](Device d) { return d.driver; }, differs, std::identity{});
+}
+
+void find_causes(PeerGroup& group) {
+  using Device = const FleetDevice&;
+  if (group.on_gpu) {
+    blame_gpus(group);
+  } else {
+    blame(group, "usable threads", [](Device d) { return d.cpu_threads; }, std::less{}, count_text);
+  }
+  blame(
+      group, "gpubench build", [](Device d) { return d.tool.commit; }, std::not_equal_to{},
+      std::identity{});
+}
+
+}  // namespace
+
+PeerGroup judge_peers(const std::string& model, const std::vector<Observed>& devices,
+                      double tolerance) {
+  PeerGroup group{.model = model, .on_gpu = devices.at(0).device.gpu.has_value()};
+  std::map<Case, PeerTimes> all;
+  for (const Observed& observed : devices) {
+    for (const auto& [asked, own] : observed.cases) {
+      if (!own.timed()) continue;
+      PeerTimes& times = all[asked];
+      times.medians_s.push_back(own.median_s);
+      times.margins_s.push_back(own.margin_s);
+    }
+  }
+  for (auto& [asked, times] : all) {
+    times.place = group.cases.size();
+    times.usual_margin_s = low_median(times.margins_s);
+    group.cases.push_back(peer_case_of(asked, times.medians_s));
+  }
+  for (const Observed& observed : devices)
+    group.devices.push_back(judged(observed, all, group, tolerance));
+  std::erase_if(group.devices, [](const FleetDevice& device) { return device.times.empty(); });
+  find_causes(group);
+  return group;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,62 @@
+#include "analysis/pooled.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/figures.hpp"
+#include "analysis/statistics.hpp"
+#include "base/formatted.hpp"
+
+namespace gpubench {
+namespace {
+
+/// A time that no stopwatch can have read, if the result has one.
+std::optional<double> void_time_in(const Result& result) {
+  constexpr double least_gpu_s = 1e-8;  // under any GPU timer's step
+  for (const Run& run : result.runs) {
+    const auto odd =
+        std::ranges::find_if(run.samples_s, [](double seconds) { return !std::isfinite(seconds); });
+    if (odd != run.samples_s.end()) return *odd;
+    if (const double seconds = median(run.samples_s);
+        seconds <= (result.on_gpu() ? least_gpu_s : 0))
+      return seconds;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Pooled pool(const std::vector<Sighting>& sightings) {
+  constexpr std::array gravest_first{Status::wrong, Status::failed, Status::unchecked, Status::ok,
+                                     Status::skipped};
+  const Sighting& gravest = *std::ranges::min_element(sightings, {}, [&](const Sighting& s) {
+    return std::ranges::find(gravest_first, s.result->status);
+  });
+  const Result& result = *gravest.result;
+  Pooled pooled{.device = result.device, .status = result.status, .reason = result.reason};
+  if (!result.timed()) return pooled;
+
+  for (const Sighting& sighting : sightings) {
+    if (const auto seconds = void_time_in(*sighting.result)) {
+      const std::string value = std::isnan(*seconds) ? "NaN" : formatted("{} s", *seconds);
+      return {.device = result.device,
+              .status = Status::failed,
+              .reason = "no time: " + value + " is not a measurement",
+              .is_void = true};
+    }
+    std::ranges::copy(run_medians(*sighting.result), std::back_inserter(pooled.runs_s));
+    pooled.notes.insert(sighting.result->notes.begin(), sighting.result->notes.end());
+    if (!sighting.result->timed())
+      pooled.partly_skipped = sighting.result->reason.value_or("no reason recorded");
+  }
+  pooled.median_s = median(pooled.runs_s);
+  const std::vector<double>& spread_s =
+      pooled.runs_s.size() == 1 ? result.runs[0].samples_s : pooled.runs_s;
+  pooled.margin_s = pooled.median_s - median_interval(spread_s).first;
+  pooled.peak_fraction = peak_fraction(result, pooled.median_s, *gravest.machine);
+  pooled.impossible_rate = is_impossible_rate(result, pooled.median_s, *gravest.machine);
+  return pooled;
+}
+
+}  // namespace gpubench

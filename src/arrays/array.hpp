@@ -1,0 +1,61 @@
+// An array in any kind of memory, which knows how it started and whether a write strayed out of it.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "arrays/elements.hpp"
+#include "gpu/memory.hpp"
+
+namespace gpubench {
+
+class Array {
+ public:
+  /// Of each guard band: twice what a block of 1,024 threads writes in double4.
+  static constexpr u64 guard_bytes = 64 * KiB;
+
+  /// Its elements are not yet filled. With a key, it lies between two guard bands. They hold random
+  /// numbers of the array's type, so that a stray write shows whether it stores, copies or adds.
+  Array(NumberType type, u64 length, Memory memory, std::optional<u64> guard_key = std::nullopt);
+
+  /// Its scalars: a vector type's lanes, one after another.
+  [[nodiscard]] Elements elements() const {
+    return whole_.part(guard_count_, length_ * type_.lanes);
+  }
+
+  /// Null for an array of no length.
+  template <class T>
+  [[nodiscard]] T* data() const {
+    return static_cast<T*>(elements().data);
+  }
+
+  /// Fills it, and remembers with what.
+  void start_as(Pattern pattern);
+  void restore() const { fill(elements(), start_); }
+  /// Compares it with how it started.
+  [[nodiscard]] Scan changes() const { return scan(elements(), {start_}); }
+
+  /// Where the guards were written to, if anywhere.
+  [[nodiscard]] std::optional<std::string> overrun() const;
+
+  /// "element 7", or "element 7.y" of a vector.
+  [[nodiscard]] std::string name_of_scalar(u64 index) const;
+
+ private:
+  [[nodiscard]] Elements guard(bool after) const {
+    return whole_.part(after ? whole_.count - guard_count_ : 0, guard_count_);
+  }
+  [[nodiscard]] Pattern guard_pattern(bool after) const {
+    return {Values::one_to_two, after ? ~guard_key_ : guard_key_};
+  }
+
+  NumberType type_;
+  u64 length_;
+  u64 guard_key_;
+  u64 guard_count_;
+  Elements whole_;
+  gpu::Allocation memory_;
+  Pattern start_;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,5 @@
+device_sources += files(
+  'array.cpp',
+  'elements.cpp',
+)
+cuda_sources += 'arrays/on_device.cu'

@@ -1,0 +1,19 @@
+// fmt's machinery is compiled once, in formatted.cpp. Header-only fmt keeps the binary free of
+// shared libraries, but would cost seconds in every file that called fmt::format itself.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+
+namespace gpubench {
+
+std::string formatted_from(fmt::string_view pattern, fmt::format_args arguments);
+
+template <class... Arguments>
+std::string formatted(fmt::format_string<const Arguments&...> pattern,
+                      const Arguments&... arguments) {
+  return formatted_from(pattern, fmt::make_format_args(arguments...));
+}
+
+}  // namespace gpubench

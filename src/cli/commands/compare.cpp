@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <set>
+
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/numbers.hpp"
+#include "cli/console.hpp"
+#include "cli/outputs.hpp"
+#include "cli/program.hpp"
+#include "cli/saved.hpp"
+#include "formats/read_foreign.hpp"
+#include "formats/write_verdicts.hpp"
+#include "render/compare_page.hpp"
+#include "render/html/pages.hpp"
+
+namespace gpubench::cli {
+namespace {
+
+struct CompareOptions : OutputOptions {
+  std::optional<double> threshold;
+  bool gates = false;
+  Strings kernels;
+  Strings variants;
+};
+
+Side load_side(const std::string& path, const Outputs& outputs) {
+  const auto [files, unread] = result_files({path});
+  outputs.protect(files);
+  Side side{.path = path, .unread = unread};
+  for (const std::string& file : files) {
+    for (Report& report : read_any_reports(host::read_file(file), file)) {
+      side.reports.push_back(std::move(report));
+      side.files.push_back(file);
+    }
+  }
+  if (unread && !outputs.shows_page()) print_notice(*unread);
+  return side;
+}
+
+/// The names, in lower case, by which a filter may choose a result.
+using NamesOf = Strings (*)(const Result&);
+
+Strings kernel_words(const Result& result) { return {lower_case(result.asked.job.kernel)}; }
+Strings variant_words(const Result& result) {
+  return {lower_case(result.asked.implementation.name()), result.on_gpu() ? "gpu" : "cpu", "all"};
+}
+
+std::set<std::string> chosen_names(const std::string& flag, const Strings& uses,
+                                   const std::set<std::string>& known) {
+  std::set<std::string> chosen;
+  for (const std::string& use : uses) {
+    // The name of a template's benchmark may hold commas of its own.
+    const std::string whole = lower_case(trimmed(use));
+    for (const std::string& name : known.contains(whole) ? Strings{whole} : split(whole, ',')) {
+      const Strings names(known.begin(), known.end());
+      Strings fits;
+      std::ranges::copy_if(names, std::back_inserter(fits), [&](const std::string& full) {
+        return known.contains(name) ? full == name : abbreviates(name, full);
+      });
+      if (fits.size() > 1)
+        throw InputError(formatted("{} '{}' fits {}; name one in full", flag, name, some_of(fits)));
+      chosen.insert(fits.begin(), fits.end());
+      if (!fits.empty()) continue;
+      const bool few = !names.empty() && names.size() <= 20;
+      throw InputError(formatted("{} '{}' matches no case{}{}", flag, name,
+                                 few ? "; expected " + listed(names, "or") : "",
+                                 suggestion(name, names)));
+    }
+  }
+  return chosen;
+}
+
+void keep_chosen(std::vector<Side>& sides, const std::string& flag, const Strings& uses,
+                 NamesOf names_of) {
+  if (uses.empty()) return;
+  std::vector<Report*> reports;
+  std::set<std::string> known;
+  for (Side& side : sides) {
+    for (Report& report : side.reports) {
+      for (const Result& result : reports.emplace_back(&report)->results)
+        std::ranges::move(names_of(result), std::inserter(known, known.end()));
+    }
+  }
+  const std::set<std::string> chosen = chosen_names(flag, uses, known);
+  const auto is_chosen = [&](const std::string& name) { return chosen.contains(name); };
+  for (Report* report : reports)
+    std::erase_if(report->results, [&](const Result& result) {
+      return std::ranges::none_of(names_of(result), is_chosen);
+    });
+}
+
+int compare_sides(const Strings& paths, const CompareOptions& options) {
+  const Outputs outputs(options);
+  std::vector<Side> sides;
+  for (const std::string& path : paths) sides.push_back(load_side(path, outputs));
+  outputs.protect_results();
+  keep_chosen(sides, "--kernel", options.kernels, kernel_words);
+  keep_chosen(sides, "--variant", options.variants, variant_words);
+  const Comparison comparison =
+      compare(std::move(sides), options.threshold.value_or(Comparison{}.threshold));
+
+  outputs.write({.page = [&](size_t width) { return compare_page(comparison, width); },
+                 .json = [&] { return compare_json(comparison); },
+                 .csv = [&] { return compare_csv(comparison); },
+                 .html = [&] { return html::compare_html(comparison); },
+                 .markdown = [&] { return compare_comment(comparison); }});
+  if (options.gates && comparison.regressed()) {
+    if (outputs.shows_page()) return exit_code::bad_result;
+    for (const Text& line : compare_outcome(comparison)) {
+      if (line.tone == Tone::bad) print_error(line.text);
+    }
+    return exit_code::bad_result;
+  }
+  for (const Contrast& contrast : comparison.contrasts) {
+    if (!contrast.matches.empty()) continue;
+    throw InputError(formatted("no case has a time in both {} and {}", comparison.sides[0].path,
+                               comparison.sides[contrast.side].path));
+  }
+  return exit_code::fine;
+}
+
+}  // namespace
+
+void define_compare(Command& command) {
+  auto& options = command.make_options<CompareOptions>();
+  const auto store_threshold = [&](auto& flag, auto& text) {
+    const double threshold = parse_percent(flag, text, 100'000);
+    if (options.threshold.value_or(threshold) != threshold)
+      throw InputError("--fail-slower sets the threshold too; leave out --threshold");
+    options.threshold = threshold;
+    options.gates |= flag == "--fail-slower";
+  };
+  command.takes = {"A B [C...]", 2, SIZE_MAX};
+  command.section("Verdicts");
+  command.option("--threshold", "PCT",
+                 "the least change that counts as slower or faster (default 5)", store_threshold);
+  command.option("--fail-slower", "PCT",
+                 "set the threshold, and exit 1 if a case is slower, wrong or lost",
+                 store_threshold);
+  command.repeatable("--kernel", "LIST", "compare only these kernels",
+                     [&](auto& /*flag*/, auto& text) { options.kernels.push_back(text); });
+  command.repeatable("--variant", "LIST", "compare only these variants, or gpu or cpu",
+                     [&](auto& /*flag*/, auto& text) { options.variants.push_back(text); });
+  add_output_flags(command, options);
+  command.examples = {
+      {"compare h100.json h200.json", "two machines; the first is the baseline"},
+      {"compare main.json new.json --fail-slower 5 --markdown comment.md", "a regression gate"},
+      {"compare before after",
+       "each folder's files as runs, also from nvbench or Google Benchmark"}};
+  command.run = [&] { return compare_sides(command.operands, options); };
+}
+
+}  // namespace gpubench::cli

@@ -1,0 +1,27 @@
+// The whole program, and the commands that it is made of. Each has a file in commands/.
+#pragma once
+
+#include "cli/command.hpp"
+#include "measure/hardware.hpp"
+
+namespace gpubench::cli {
+
+/// What main() hands to the commands.
+struct Environment {
+  Catalog catalog;
+  Hardware& hardware;
+};
+
+void define_builtin(Command& command, const Benchmark& benchmark, Hardware& hardware);
+void define_run(Command& command, Hardware& hardware);
+void define_suite(Command& command, const Environment& environment);
+void define_compare(Command& command);
+void define_fleet(Command& command);
+void define_show(Command& command);
+void define_info(Command& command, Hardware& hardware);
+void define_completions(Command& command, const Commands& commands);
+
+/// Returns the exit code.
+int run(const Strings& words, const Environment& environment);
+
+}  // namespace gpubench::cli

@@ -1,0 +1,120 @@
+#include "formats/differences.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/units.hpp"
+#include "formats/write_json.hpp"
+
+namespace gpubench {
+namespace {
+
+/// Healthy cards differ by a few clock steps from one process to the next.
+constexpr double clock_wander = 0.03;
+
+/// Each fact's distinct values on each side. Facts keep the order in which they are first met.
+class SideFacts {
+ public:
+  explicit SideFacts(size_t sides) : sides_(sides) {}
+
+  template <class T, class Write = std::identity>
+  void add(size_t side, const std::string& name, const std::optional<T>& value, Write write = {}) {
+    const auto [fact, is_new] = values_.try_emplace(name, sides_);
+    if (is_new) names_.push_back(name);
+    if (value) fact->second[side].insert(write(*value));
+  }
+
+  [[nodiscard]] std::vector<SideDifference> differing() const {
+    std::vector<SideDifference> found;
+    for (const std::string& name : names_) {
+      Strings texts;
+      for (const auto& values : values_.at(name)) texts.push_back(summary(values));
+      if (std::ranges::count(texts, texts[0]) < std::ssize(texts)) found.push_back({name, texts});
+    }
+    return found;
+  }
+
+ private:
+  static std::string summary(const std::set<std::string>& values) {
+    if (values.size() > 4) return count_text(values.size()) + " different";
+    return values.empty() ? "unknown" : join({values.begin(), values.end()}, " / ");
+  }
+
+  size_t sides_;
+  Strings names_;
+  std::map<std::string, std::vector<std::set<std::string>>> values_;
+};
+
+std::vector<const Gpu*> timed_gpus(const Report& report) {
+  std::set<const Gpu*> gpus;
+  for (const Result& result : report.results) {
+    if (result.timed()) gpus.insert(report.machine.gpu(result.device));
+  }
+  gpus.erase(nullptr);
+  return {gpus.begin(), gpus.end()};
+}
+
+bool clocks_differ(const Comparison& comparison, std::optional<double> UnderLoad::* clock) {
+  std::set<double> seen;
+  for (const Side& side : comparison.sides) {
+    for (const Report& report : side.reports) {
+      for (const Gpu* gpu : timed_gpus(report)) {
+        if (const auto hertz = gpu->under_load.*clock) seen.insert(*hertz);
+      }
+    }
+  }
+  return !seen.empty() && *seen.begin() < *seen.rbegin() * (1 - clock_wander);
+}
+
+void add_machine(SideFacts& facts, size_t side, const Report& report, bool sm_clock,
+                 bool memory_clock) {
+  const Machine& machine = report.machine;
+  facts.add(side, "host", machine.host.empty() ? std::nullopt : std::optional(machine.host));
+  for (const Gpu* gpu : timed_gpus(report)) {
+    facts.add(side, "GPU", std::optional(gpu->name));
+    facts.add(side, "peak bandwidth", gpu->peak_bytes_per_s, rate_text);
+    facts.add(side, "power limit", gpu->power_limit_watts, watts_text);
+    facts.add(side, "PCIe link",
+              link_text(gpu->under_load.pcie_generation, gpu->under_load.pcie_width));
+    if (sm_clock) facts.add(side, "SM clock", gpu->under_load.sm_clock_hz, hertz_text);
+    if (memory_clock) facts.add(side, "memory clock", gpu->under_load.memory_clock_hz, hertz_text);
+    facts.add(side, "ECC", gpu->ecc, on_or_off);
+    facts.add(side, "MIG", gpu->mig, on_or_off);
+  }
+  facts.add(side, "driver", machine.driver);
+  facts.add(side, "CPU", machine.cpu.name);
+  facts.add(side, "CPU threads", machine.cpu.threads, count_text);
+  facts.add(side, "vector instructions", machine.cpu.simd);
+  facts.add(side, "system", machine.os);
+}
+
+}  // namespace
+
+std::vector<SideDifference> side_differences(const Comparison& comparison) {
+  const std::vector<Side>& sides = comparison.sides;
+  const bool sm_clock = clocks_differ(comparison, &UnderLoad::sm_clock_hz);
+  const bool memory_clock = clocks_differ(comparison, &UnderLoad::memory_clock_hz);
+  SideFacts facts(sides.size());
+  for (size_t i = 0; i < sides.size(); ++i) {
+    for (const Report& report : sides[i].reports)
+      add_machine(facts, i, report, sm_clock, memory_clock);
+  }
+  const auto add_all = [&](auto fields) {
+    for (size_t i = 0; i < sides.size(); ++i) {
+      for (const Report& report : sides[i].reports) {
+        for (const auto& [name, value] : fields(report)) {
+          // The sides may have been built in different folders.
+          facts.add(
+              i, name,
+              std::optional(name == "executable" ? value.substr(value.rfind('/') + 1) : value));
+        }
+      }
+    }
+  };
+  add_all([](const Report& report) { return report.context; });
+  add_all([](const Report& report) { return fields_of(report.tool); });
+  add_all([](const Report& report) { return fields_of(report.settings); });
+  return facts.differing();
+}
+
+}  // namespace gpubench

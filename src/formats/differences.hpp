@@ -1,0 +1,17 @@
+// What differs between the machines, builds and settings of a comparison's sides, under the names
+// that files use.
+#pragma once
+
+#include "analysis/comparison.hpp"
+
+namespace gpubench {
+
+/// A fact that is not the same on every side.
+struct SideDifference {
+  std::string name;
+  Strings values;  ///< one for each side
+};
+
+std::vector<SideDifference> side_differences(const Comparison& comparison);
+
+}  // namespace gpubench

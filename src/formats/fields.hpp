@@ -1,0 +1,157 @@
+// The results file's field names, listed once for the writer and the reader. Each list calls
+// field(name, member). Only a member that is not optional and has no default is `required`.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "model/report.hpp"
+
+namespace gpubench {
+
+constexpr const char* report_format = "gpubench";
+constexpr u32 report_version = 1;
+
+struct Required {};
+constexpr Required required;
+
+/// T, const or not.
+template <class Actual, class T>
+concept Is = std::same_as<std::remove_const_t<Actual>, T>;
+
+void list_fields(Is<Tool> auto& tool, auto& field) {
+  field("version", tool.version);
+  field("commit", tool.commit);
+  field("cuda", tool.cuda);
+  field("cub", tool.cub);
+  field("compiler", tool.compiler);
+}
+
+void list_fields(Is<Cpu> auto& cpu, auto& field) {
+  field("name", cpu.name);
+  field("threads", cpu.threads);
+  field("simd", cpu.simd);
+  field("cache_bytes", cpu.cache_bytes);
+}
+
+void list_fields(Is<Gpu> auto& gpu, auto& field) {
+  field("index", gpu.index, required);
+  field("name", gpu.name, required);
+  field("uuid", gpu.uuid);
+  field("pci", gpu.pci);
+  field("compute_capability", gpu.compute_capability);
+  field("sms", gpu.sms);
+  field("max_threads_per_block", gpu.max_threads_per_block);
+  field("max_threads_per_sm", gpu.max_threads_per_sm);
+  field("shared_bytes_per_block", gpu.shared_bytes_per_block);
+  field("memory_bytes", gpu.memory_bytes);
+  field("l2_bytes", gpu.l2_bytes);
+  field("peak_bytes_per_s", gpu.peak_bytes_per_s);
+  field("timer_floor_s", gpu.timer_floor_s);
+  field("power_limit_watts", gpu.power_limit_watts);
+  field("sm_clock_hz", gpu.under_load.sm_clock_hz);
+  field("max_sm_clock_hz", gpu.max_sm_clock_hz);
+  field("memory_clock_hz", gpu.under_load.memory_clock_hz);
+  field("pcie_generation", gpu.under_load.pcie_generation);
+  field("max_pcie_generation", gpu.max_pcie_generation);
+  field("pcie_width", gpu.under_load.pcie_width);
+  field("max_pcie_width", gpu.max_pcie_width);
+  field("ecc", gpu.ecc);
+  field("mig", gpu.mig);
+}
+
+void list_fields(Is<Machine> auto& machine, auto& field) {
+  field("host", machine.host);
+  field("os", machine.os);
+  field("driver", machine.driver);
+  field("cpu", machine.cpu);
+  field("gpus", machine.gpus);
+}
+
+void list_fields(Is<Settings> auto& settings, auto& field) {
+  field("input", settings.input);
+  field("seed", settings.seed);
+  field("iterations", settings.iterations);
+  field("warmup", settings.warmup);
+  field("max_noise", settings.max_noise);
+  field("max_time_s", settings.max_time_s);
+  field("runs", settings.runs);
+  field("energy", settings.energy);
+  field("profile", settings.profile);
+  field("suite", settings.suite);
+  field("source", settings.source);
+  field("source_sha256", settings.source_sha256);
+  field("headers_sha256", settings.headers_sha256);
+  field("compiler_flags", settings.compiler_flags);
+  field("reference", settings.reference);
+  field("relative_tolerance", settings.tolerance);
+}
+
+/// A file has one `params` for the job's, the macros and the arguments: see as_written() and
+/// read_result().
+void list_fields(Is<Case> auto& asked, auto& field) {
+  field("kernel", asked.job.kernel, required);
+  field("variant", asked.implementation.variant, required);
+  field("type", asked.job.type);
+  field("size", asked.job.size, required);
+  field("memory", asked.timing.memory);
+  field("cache", asked.timing.cache);
+  field("block", asked.launch.block);
+  field("grid", asked.launch.grid);
+  field("blocks_per_sm", asked.launch.blocks_per_sm);
+  field("threads", asked.launch.threads);
+  field("params", asked.job.params);
+}
+
+void list_fields(Is<Launch> auto& launch, auto& field) {
+  field("block", launch.block);
+  field("grid", launch.grid);
+  field("registers", launch.registers);
+  field("shared_bytes", launch.shared_bytes);
+  field("local_bytes", launch.local_bytes);
+  field("occupancy", launch.occupancy);
+  field("threads", launch.threads);
+}
+
+void list_fields(Is<Run> auto& run, auto& field) {
+  field("samples_s", run.samples_s, required);
+  field("sampling_s", run.sampling_s);
+}
+
+void list_fields(Is<Energy> auto& energy, auto& field) {
+  field("joules_per_run", energy.joules_per_run);
+  field("mean_watts", energy.mean_watts);
+  field("idle_watts", energy.idle_watts);
+}
+
+/// What a result stores. The writer adds what follows from it, and the reader works that out again.
+void list_fields(Is<Result> auto& result, auto& field) {
+  list_fields(result.asked, field);
+  field("device", result.device);
+  field("launch", result.launch);
+  field("status", result.status, required);
+  field("reason", result.reason);
+  field("notes", result.notes);
+  field("value", result.answer.value);
+  field("expected", result.answer.expected);
+  field("tolerance", result.answer.tolerance);
+  field("bytes", result.bytes);
+  field("bytes_lower_bound", result.bytes_lower_bound);
+  field("working_set_bytes", result.working_set_bytes);
+  field("energy", result.energy);
+  field("runs", result.runs);
+  field("finalist_samples_s", result.finalist_samples_s);
+}
+
+/// All but the results.
+void list_fields(Is<Report> auto& report, auto& field) {
+  field("label", report.label);
+  field("started", report.started);
+  field("complete", report.complete);
+  field("command", report.command);
+  field("tool", report.tool);
+  field("machine", report.machine);
+  field("settings", report.settings);
+}
+
+}  // namespace gpubench

@@ -1,0 +1,162 @@
+#include "formats/write_verdicts.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "formats/differences.hpp"
+#include "formats/write_json.hpp"
+
+namespace gpubench {
+namespace {
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+void add_side_fields(Json& row, const std::string& prefix, const std::optional<Pooled>& side) {
+  const Pooled pooled = side.value_or(Pooled{});
+  row[prefix + "device"] = or_null(pooled.device);
+  row[prefix + "status"] = side ? name_of(pooled.status) : "missing";
+  row[prefix + "reason"] = or_null(pooled.reason);
+  row[prefix + "runs"] = pooled.runs_s.size();
+  row[prefix + "s"] = pooled.timed() ? Json(pooled.median_s) : Json();
+  row[prefix + "peak_fraction"] = or_null(pooled.peak_fraction);
+}
+
+/// Of a Match or an Unmatched.
+Json sides_row(const auto& item, const std::string& side) {
+  Json row = case_fields(item.asked);
+  row["side"] = side;
+  add_side_fields(row, "baseline_", item.baseline);
+  add_side_fields(row, "new_", item.candidate);
+  return row;
+}
+
+void add_match_rows(Json& rows, const Comparison& comparison) {
+  for (const Contrast& contrast : comparison.contrasts) {
+    for (const Match& match : contrast.matches) {
+      Json row = sides_row(match, comparison.sides[contrast.side].name);
+      row["ratio"] = or_null(match.ratio);
+      row["verdict"] = name_of(match.judgement.verdict);
+      row["confirmed"] = match.judgement.confirmed;
+      row["p_value"] = or_null(match.judgement.p_value);
+      row["regressed"] = match.judgement.verdict == Verdict::slower;
+      rows.push_back(std::move(row));
+    }
+  }
+}
+
+void add_unmatched_rows(Json& rows, const Comparison& comparison) {
+  for (const Contrast& contrast : comparison.contrasts) {
+    for (const Unmatched& unmatched : contrast.unmatched) {
+      rows.push_back(sides_row(unmatched, comparison.sides[contrast.side].name));
+      rows.back()["regressed"] = unmatched.regressed();
+    }
+  }
+}
+
+Json fault_fields(const Fault& fault) {
+  return {{"kind", name_of(fault.kind)},
+          {"host", or_null(fault.host)},
+          {"device", or_null(fault.device)},
+          {"uuid", or_null(fault.uuid)},
+          {"file", or_null(fault.file)},
+          {"detail", fault.detail.empty() ? Json() : Json(fault.detail)}};
+}
+
+Json fault_case_fields(const FaultCase& item) {
+  Json fields = case_fields(item.asked);
+  fields["median_s"] = or_null(item.seconds);
+  fields["peers_s"] = or_null(item.peers_s);
+  fields["ratio"] = item.seconds && item.peers_s ? Json(*item.seconds / *item.peers_s) : Json();
+  return fields;
+}
+
+void add_group_rows(Json& document, const PeerGroup& group) {
+  for (const PeerCase& peers : group.cases) {
+    Json row = case_fields(peers.asked);
+    row.update({{"model", group.model},
+                {"devices", peers.devices},
+                {"median_s", peers.median_s},
+                {"mad_s", peers.mad_s}});
+    document["peers"].push_back(std::move(row));
+  }
+  for (const FleetDevice& device : group.devices) {
+    document["devices"].push_back({{"host", device.host},
+                                   {"device", device.gpu ? Json(device.gpu->index) : Json()},
+                                   {"uuid", device.gpu ? or_null(device.gpu->uuid) : Json()},
+                                   {"model", group.model},
+                                   {"ratio", or_null(device.ratio)},
+                                   {"slow", device.slow},
+                                   {"causes", device.causes}});
+  }
+}
+
+}  // namespace
+
+std::string compare_json(const Comparison& comparison) {
+  Json document{{"format", "gpubench-compare"},
+                {"version", 1},
+                {"threshold", comparison.threshold},
+                {"regressed", comparison.regressed()}};
+  for (const char* list : {"sides", "differences", "cases", "means", "unmatched"})
+    document[list] = Json::array();
+  for (const Side& side : comparison.sides)
+    document["sides"].push_back(
+        {{"name", side.name}, {"path", side.path}, {"reports", side.reports.size()}});
+  for (const auto& [name, values] : side_differences(comparison))
+    document["differences"].push_back({{"name", name}, {"values", values}});
+  add_match_rows(document["cases"], comparison);
+  for (const Contrast& contrast : comparison.contrasts) {
+    for (const MeanRatio& mean : contrast.means) {
+      document["means"].push_back({{"side", comparison.sides[contrast.side].name},
+                                   {"kernel", mean.kernel},
+                                   {"on", mean.on_gpu ? "gpu" : "cpu"},
+                                   {"cases", mean.cases},
+                                   {"ratio", mean.ratio}});
+    }
+  }
+  add_unmatched_rows(document["unmatched"], comparison);
+  return json_text(document);
+}
+
+std::string compare_csv(const Comparison& comparison) {
+  Json rows = Json::array();
+  add_match_rows(rows, comparison);
+  add_unmatched_rows(rows, comparison);
+  return csv_text(rows);
+}
+
+std::string fleet_json(const Fleet& fleet) {
+  Json document{{"format", "gpubench-fleet"},     {"version", 1},
+                {"tolerance", fleet.tolerance},   {"ok", fleet.faults.empty()},
+                {"files", fleet.files},           {"hosts", fleet.hosts},
+                {"bad_hosts", fleet.bad_hosts()}, {"remarks", fleet.remarks}};
+  for (const char* list : {"faults", "peers", "devices"}) document[list] = Json::array();
+  for (const Fault& fault : fleet.faults) {
+    Json row = fault_fields(fault);
+    row["cases"] = Json::array();
+    for (const FaultCase& item : fault.cases) row["cases"].push_back(fault_case_fields(item));
+    document["faults"].push_back(std::move(row));
+  }
+  for (const PeerGroup& group : fleet.groups) add_group_rows(document, group);
+  return json_text(document);
+}
+
+std::string fleet_csv(const Fleet& fleet) {
+  const auto row_of = [](const Fault& fault, const FaultCase& item) {
+    Json row = fault_fields(fault);
+    row.update(fault_case_fields(item));
+    return row;
+  };
+  if (fleet.faults.empty())
+    return split(csv_text(Json::array({row_of({}, {})})), '\n')[0] + "\n";  // the headings
+  Json rows = Json::array();
+  for (const Fault& fault : fleet.faults) {
+    if (fault.cases.empty()) rows.push_back(row_of(fault, {}));
+    for (const FaultCase& item : fault.cases) rows.push_back(row_of(fault, item));
+  }
+  return csv_text(rows);
+}
+
+}  // namespace gpubench

@@ -1,0 +1,78 @@
+// Sums across a warp and across a block of any size, always in the same order.
+#pragma once
+
+#include "gpu/grid.cuh"
+
+namespace gpubench {
+
+constexpr u32 all_lanes = ~0U;
+
+/// The sum over a whole warp, in lane 0.
+template <class T>
+__device__ __forceinline__ T warp_sum(T value) {
+  __syncwarp();  // lanes that a polling loop has parted would shuffle through a slow path, at 0.6
+                 // µs a block
+#pragma unroll
+  for (u32 distance = warp_size / 2; distance > 0; distance /= 2)
+    value += __shfl_down_sync(all_lanes, value, distance);
+  return value;
+}
+
+#if __CUDA_ARCH__ >= 800
+/// One instruction adds 32-bit integers across a warp. Three 22-bit slices cannot overflow it, and
+/// unlike five rounds of shuffles they do not wait for each other.
+__device__ __forceinline__ i64 warp_sum(i64 value) {
+  __syncwarp();
+  u64 sum = 0;
+#pragma unroll
+  for (u32 shift = 0; shift < 64; shift += 22) {
+    const u32 slice = static_cast<u32>(static_cast<u64>(value) >> shift) & 0x3fffffU;
+    sum += u64{__reduce_add_sync(all_lanes, slice)} << shift;
+  }
+  return static_cast<i64>(sum);
+}
+#endif
+
+#if __CUDA_ARCH__ == 900
+/// The lanes hold an 8×4 matrix A and a 4×8 matrix B, an element of each. Each gets two neighbours
+/// in a row of AB.
+__device__ __forceinline__ double2 matrix_product(double a, double b) {
+  double2 product;
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %4};"
+               : "=d"(product.x), "=d"(product.y)
+               : "d"(a), "d"(b), "d"(0.0));
+  return product;
+}
+
+/// Hopper multiplies f64 matrices at full speed, and a product with ones is a sum: first of the
+/// values in fours, then of those eight sums. That is two steps where shuffles take five.
+__device__ __forceinline__ double warp_sum(double value) {
+  __syncwarp();
+  const double2 fours = matrix_product(1, value);
+  return matrix_product(fours.x + fours.y, 1).x;
+}
+#endif
+
+/// The sum over the block, in thread 0. Every thread calls it; two calls for one type T need a
+/// barrier between them.
+template <class T>
+__device__ T block_sum(T value) {
+  // A part for each whole warp, and one for each thread past the last of those.
+  __shared__ T parts[max_block / warp_size + warp_size];  // NOLINT(*-avoid-c-arrays)
+  const u32 whole_warps = blockDim.x / warp_size;
+  const u32 warp = threadIdx.x / warp_size;
+  const u32 lane = threadIdx.x % warp_size;
+  if (warp < whole_warps) value = warp_sum(value);
+  if (blockDim.x == warp_size) return value;
+  if (warp == whole_warps || lane == 0) parts[warp + lane] = value;
+  __syncthreads();
+  if (warp != 0) return value;
+
+  const u32 count = whole_warps + blockDim.x % warp_size;
+  T sum = 0;
+#pragma unroll 1
+  for (u32 part = lane; part < count; part += whole_warps > 0 ? warp_size : 1) sum += parts[part];
+  return whole_warps > 0 ? warp_sum(sum) : sum;
+}
+
+}  // namespace gpubench

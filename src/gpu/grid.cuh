@@ -1,0 +1,33 @@
+// Indexes and grid sizes, in 64-bit integers throughout: blockIdx.x * blockDim.x wraps at 2^32.
+#pragma once
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "gpu/device.hpp"
+
+namespace gpubench {
+
+constexpr u32 warp_size = 32;
+constexpr u32 max_block = limits::block;
+
+__device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline u64 thread_count() { return u64{gridDim.x} * blockDim.x; }
+
+/// The blocks that cover this many items, as far as one launch can have them.
+inline u32 grid_for(u64 items, u64 items_per_block) {
+  return static_cast<u32>(std::clamp<u64>(divide_up(items, items_per_block), 1, limits::grid));
+}
+
+/// For kernels with one thread per element and no loop: calls launch(first, count, grid) once, or
+/// more often where small blocks would need a larger grid than CUDA allows.
+template <class Launch>
+void launch_per_element(u64 size, u32 block, const Launch& launch) {
+  for (u64 first = 0; first < size; first += limits::grid * block) {
+    const u64 count = std::min(size - first, limits::grid * block);
+    launch(first, count, grid_for(count, block));
+    gpu::check_launch();
+  }
+}
+
+}  // namespace gpubench

@@ -1,0 +1,60 @@
+// The loops that the CPU variants share.
+#pragma once
+
+#include <array>
+#include <numeric>
+
+#include "host/simd.hpp"
+#include "kernels/operands.hpp"
+
+namespace gpubench {
+
+/// In a loop's body, keeps the compiler from vectorising the loop. It emits no instruction.
+inline void keep_scalar() { asm volatile(""); }
+
+/// Makes the compiler finish every store so far and read memory afresh, so a repeated pass is
+/// repeated.
+inline void forget_memory() { asm volatile("" ::: "memory"); }
+
+/// out[i] = element(i), in vectors. out + first is on a cache line's boundary.
+template <class T, class Element>
+void simd_map(T* out, u64 first, u64 end, Element element) {
+  host::with_simd([=](auto isa) {
+    constexpr u64 width = host::line_bytes / sizeof(T);
+    u64 done = first;
+    // An output too large for a core's own cache goes around it, and is spared being read first.
+    for (; (end - first) * sizeof(T) > 2 * MiB && done + width <= end; done += width) {
+      alignas(host::line_bytes) std::array<T, width> line;
+#pragma omp simd
+      for (u64 lane = 0; lane < width; ++lane) line[lane] = element(done + lane);
+      isa.stream(out + done, line.data());
+    }
+    if (done != first) isa.fence();
+#pragma omp simd
+    for (u64 i = done; i < end; ++i) out[i] = element(i);
+  });
+}
+
+/// The sum of term(i), in vectors. As on the GPU, a few terms are added in the element type before
+/// they join a wide total.
+template <class T, u64 Rows = 4, class Term>
+Total<T> simd_sum(u64 first, u64 end, Term term) {
+  return host::with_simd([=](auto /*isa*/) {
+    constexpr u64 width = 2 * host::line_bytes / sizeof(T);
+    std::array<Total<T>, width> sums{};
+    u64 done = first;
+    for (; done + Rows * width <= end; done += Rows * width) {
+#pragma omp simd
+      for (u64 lane = 0; lane < width; ++lane) {
+        Partial<T> partial = 0;
+#pragma GCC unroll 4
+        for (u64 row = 0; row < Rows; ++row) partial += term(done + row * width + lane);
+        sums[lane] += partial;
+      }
+    }
+    for (; done < end; ++done) sums[0] += term(done);
+    return std::accumulate(sums.begin(), sums.end(), Total<T>{});
+  });
+}
+
+}  // namespace gpubench

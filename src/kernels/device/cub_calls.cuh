@@ -1,0 +1,58 @@
+// CUB's algorithms, called as its documentation advises.
+#pragma once
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_transform.cuh>
+#include <set>
+
+#include "gpu/memory.hpp"
+#include "gpu/stream.hpp"
+#include "kernels/launcher.hpp"
+
+namespace gpubench {
+
+/// Wraps call(scratch, scratch_bytes, operands, count, stream), a CUB reduction: asks it once how
+/// much scratch it wants, and allocates that ahead of the timing. The count is 32 bits wide where
+/// that is enough, since CUB takes its offset type from it.
+template <class T, class Call>
+Launcher<T> cub_reduction(const Shape& shape, Call call) {
+  const auto with_count = [call, narrow = shape.size <= INT32_MAX](void* scratch, size_t& bytes,
+                                                                   const Operands<T>& data,
+                                                                   cudaStream_t stream) {
+    gpu::check(narrow ? call(scratch, bytes, data, static_cast<i32>(data.size), stream)
+                      : call(scratch, bytes, data, static_cast<i64>(data.size), stream),
+               "cub::DeviceReduce");
+  };
+  size_t scratch_bytes = 0;
+  with_count(nullptr, scratch_bytes, {.size = shape.size}, nullptr);
+  return {{},
+          [=, scratch = gpu::allocate(Memory::device, scratch_bytes)](const Operands<T>& data,
+                                                                      cudaStream_t stream) {
+            size_t bytes = scratch_bytes;
+            with_count(scratch.get(), bytes, data, stream);
+          }};
+}
+
+/// Wraps call(operands, count, stream), a cub::DeviceTransform. That fixes its tile size for the
+/// whole process from its first call on an architecture, so a sweep that began with a small size
+/// would slow it at every later one. Its first call on each GPU is therefore a large one, on a
+/// scratch array.
+template <class T, class Call>
+Launcher<T> cub_transform(Call call) {
+  const auto enqueue = [call](const Operands<T>& data, cudaStream_t stream) {
+    gpu::check(call(data, static_cast<i64>(data.size), stream), "cub::DeviceTransform");
+  };
+  static std::set<int> primed_gpus;
+  if (const gpu::Device& device = gpu::current_device(); !primed_gpus.contains(device.index)) {
+    constexpr u64 size = u64{1} << 18;
+    const auto scratch = gpu::allocate_array<T>(Memory::device, size);
+    CUDA_CHECK(cudaMemsetAsync(scratch.get(), 0, size * sizeof(T), device.stream));
+    enqueue({.a = scratch.get(), .b = scratch.get(), .out = scratch.get(), .size = size},
+            device.stream);
+    gpu::wait_for(device.stream);
+    primed_gpus.insert(device.index);
+  }
+  return {{}, enqueue};
+}
+
+}  // namespace gpubench

@@ -1,0 +1,79 @@
+// A sum over a whole grid in one launch, with no atomic read-modify-write and no fence.
+//
+// Each block posts its sum to a slot of its own, and block 0 collects the slots as they fill. The
+// sum is its own "ready" flag: an empty slot holds a value that no sum has. The usual scheme, in
+// which the last block to take a ticket adds up, makes three round trips to the L2 cache after the
+// last load (fence, ticket, read) and starts to collect only then. This makes one, and collects all
+// along.
+//
+// Only block 0 ever waits, so any GPU that can hold two blocks finishes. The order of the additions
+// depends on the launch shape alone, so a floating-point total is the same in every run.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "arrays/pattern.hpp"
+#include "gpu/block_sum.cuh"
+#include "gpu/memory.hpp"
+
+namespace gpubench {
+
+/// A NaN as an f64, and the largest i64.
+constexpr u64 empty_slot = 0x7fffffffffffffff;
+
+struct Mailbox {
+  u64* slots;  ///< empty before a launch, and again after it
+  u32 blocks;  ///< those that have work; the rest of the grid leaves at once
+};
+
+/// Relaxed atomic accesses: they go to the L2 cache, where all the SMs meet, and order nothing
+/// else.
+__device__ inline u64 peek(const u64* slot) {
+  u64 bits = 0;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(bits) : "l"(slot) : "memory");
+  return bits;
+}
+
+__device__ inline void post(u64* slot, u64 bits) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(slot), "l"(bits) : "memory");
+}
+
+/// Every thread of the mailbox's blocks calls it.
+template <class T>
+__device__ void grid_sum(T value, Mailbox mailbox, T* total) {
+  if (blockIdx.x == 0) {
+#pragma unroll 1
+    for (u32 block = threadIdx.x + 1; block < mailbox.blocks; block += blockDim.x) {
+      u64 posted = empty_slot;
+      while (posted == empty_slot) posted = peek(mailbox.slots + block);
+      mailbox.slots[block] = empty_slot;
+      value += same_bits<T>(posted);
+    }
+  }
+  value = block_sum(value);
+  if (threadIdx.x != 0) return;
+  if (blockIdx.x == 0) {
+    *total = value;
+  } else {
+    const u64 bits = same_bits<u64>(value);
+    post(mailbox.slots + blockIdx.x, bits == empty_slot ? bits - 1 : bits);  // another NaN
+  }
+}
+
+/// Owns the slots for launches of one shape.
+class MailboxSlots {
+ public:
+  explicit MailboxSlots(u32 count)
+      : slots_(gpu::allocate_array<u64>(Memory::device, count)), count_(count) {
+    gpu::copy_now(slots_.get(), std::vector(count, empty_slot).data(), count * sizeof(u64));
+  }
+
+  [[nodiscard]] Mailbox collector() const { return {slots_.get(), count_}; }
+
+ private:
+  std::shared_ptr<u64> slots_;
+  u32 count_;
+};
+
+}  // namespace gpubench

@@ -1,0 +1,34 @@
+// What a GPU variant is given, and what it gives back.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "gpu/device.hpp"
+#include "kernels/operands.hpp"
+#include "model/result.hpp"
+
+namespace gpubench {
+
+constexpr u32 textbook_block = 256;
+
+/// What a GPU variant is asked to do. What is empty is the variant's to choose.
+struct Shape {
+  u64 size = 0;
+  std::optional<u32> block;
+  std::optional<u32> grid;
+  u32 repeat = 1;
+};
+
+/// A GPU variant, ready to run. `enqueue` owns its scratch memory, so nothing allocates while
+/// timed. It takes operands of any size up to the shape's, in memory that the GPU can reach.
+template <class T>
+struct Launcher {
+  Launch launch;
+  std::function<void(const Operands<T>&, cudaStream_t)> enqueue;
+};
+
+template <class T>
+using GpuVariant = Launcher<T> (*)(const Shape&);
+
+}  // namespace gpubench

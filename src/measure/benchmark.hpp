@@ -1,0 +1,97 @@
+// The seam between the runner and the code that it times. Built-in kernels and users' code both
+// fit it: a Benchmark prepares a Problem for each job, and that binds each of the job's cases.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/report.hpp"
+
+namespace gpubench {
+
+enum class Processor { cpu, gpu };
+
+/// The launch axes that mean something to a variant.
+struct LaunchAxes {
+  bool block = false;
+  bool grid = false;
+  bool threads = false;
+};
+
+/// One way to do a benchmark's jobs.
+struct Variant {
+  std::string name;
+  Processor processor = Processor::cpu;
+  LaunchAxes takes;
+
+  [[nodiscard]] bool on_gpu() const { return processor == Processor::gpu; }
+};
+
+/// Bytes of memory, needed or free. Managed memory counts on both sides.
+struct Footprint {
+  u64 host_bytes = 0;
+  u64 device_bytes = 0;
+};
+
+/// What a task asks of the machine.
+struct Work {
+  u64 bytes = 0;  ///< the least traffic that the job needs
+  bool bytes_lower_bound = false;
+  u64 working_set_bytes = 0;
+  bool writes_array = false;
+  Footprint footprint;
+};
+
+/// The verdict on one run's answer.
+struct Check {
+  Answer answer;
+  std::optional<std::string> fault;  ///< what is wrong, starting with the first bad element
+  bool has_reference = true;         ///< without one, no fault does not mean right
+  std::optional<std::string> doubt;  ///< why a reference that agrees proves nothing
+};
+
+/// A case that is ready to run. It owns its scratch memory and shares its problem's arrays, so any
+/// number can be alive at once and be run in turn. It must not outlive the problem.
+struct BoundCase {
+  Launch launch;
+  std::string route;  ///< where the data lies and how it gets to the kernel, for --verbose
+  /// The timed work. On a GPU it may return once the work is queued.
+  std::function<void()> run;
+  /// Fills the outputs with what no right answer holds.
+  std::function<void()> poison = [] {};
+  /// Puts the inputs back as they were and where they were. Never timed.
+  std::function<void()> reset = [] {};
+  /// Judges what the last run left.
+  std::function<Check()> check;
+  bool run_changes_inputs = true;  ///< so that the next run needs a reset
+  std::string advice;              ///< what to try if a run ends in a GPU error
+};
+
+/// The inputs, outputs and right answer for one kernel, type, size, memory kind and device. It is
+/// built once and serves every variant and launch shape, which is what makes sweeps quick.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+  virtual BoundCase bind(const Case& asked) = 0;
+};
+
+struct Benchmark {
+  std::string name;
+  std::string summary;
+  Subject subject;
+  std::vector<Variant> variants;
+  std::vector<Type> types;          ///< the first is the default; none where the code fixes them
+  std::vector<Type> classic_types;  ///< those that have a classroom input
+  u64 default_size = u64{1} << 26;
+  bool takes_repeat = false;
+  Params arguments;  ///< of each of its cases
+  std::function<Work(const Task&, const Settings&)> work;
+  std::function<std::unique_ptr<Problem>(const Task&, const Settings&)> prepare;
+};
+
+using Catalog = std::vector<Benchmark>;
+
+}  // namespace gpubench

@@ -1,0 +1,186 @@
+#include "measure/case_runner.hpp"
+
+#include <cmath>
+
+#include "analysis/figures.hpp"
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+#include "measure/sampling.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr u64 final_rounds = 15;
+
+Task problem_key(const Task& task) {
+  Task key{{.job = task.asked.job, .timing = {task.asked.timing.memory}}, task.device};
+  key.asked.job.params.clear();  // they change what is done to the data, and not the data
+  return key;
+}
+
+/// Copies and page migration can block the host, which would deadlock behind the gate.
+Conditions conditions_of(const Timing& timing) {
+  return {.cold = timing.cache == Cache::cold, .gated = timing.memory == Memory::device};
+}
+
+/// Neither clock resolves less than a nanosecond; the digits beyond it would only swell the file.
+double to_nanosecond(double seconds) { return std::round(seconds * 1e9) / 1e9; }
+
+/// Each figure is the mean over the runs.
+void add_energy(Result& result, const Energy& last) {
+  for (const auto figure : {&Energy::joules_per_run, &Energy::mean_watts, &Energy::idle_watts}) {
+    if (!(last.*figure)) continue;
+    const double so_far = (result.energy.*figure).value_or(*(last.*figure));
+    result.energy.*figure =
+        so_far + (*(last.*figure) - so_far) / static_cast<double>(result.runs.size());
+  }
+}
+
+bool may_fit_in_cache(const Task& task, const Work& work, const Machine& machine) {
+  const Gpu* gpu = machine.gpu(task.device);
+  const u64 cache_bytes = (gpu != nullptr ? gpu->l2_bytes : machine.cpu.cache_bytes).value_or(0);
+  // A cold cache says nothing of writes: a kernel's last ones are still in the cache when it ends.
+  const bool cache_helps = task.asked.timing.cache != Cache::cold || work.writes_array;
+  return cache_helps && work.working_set_bytes > 0 && work.working_set_bytes < 4 * cache_bytes;
+}
+
+}  // namespace
+
+void CaseRunner::add_run(Result& result) {
+  const auto range = hardware_.range(describe(result.asked));
+  const Settings& settings = report_.settings;
+  const Benchmark& benchmark = benchmark_named(catalog_, result.asked.job.kernel);
+  const Work work = benchmark.work(result, settings);
+  result.subject = benchmark.subject;
+  result.bytes = work.bytes;
+  result.bytes_lower_bound = work.bytes_lower_bound;
+  result.working_set_bytes = work.working_set_bytes;
+
+  prepare(result);
+  stopwatch_->start_case();
+  const BoundCase bound = problem_->bind(result.asked);
+  result.launch = bound.launch;
+  observer_.selected(result, bound.launch, bound.route);
+
+  bound.poison();
+  const double first_s =
+      time(bound);  // not gated: a first launch loads its code, which waits for the stream
+  if (!passes_check(bound, result, "")) return;
+  if (settings.profile) {
+    result.runs.push_back({.samples_s = {first_s}});
+    take_notes(result, work);
+    return;
+  }
+
+  bound.poison();  // so that the second check judges what the timed runs wrote
+  const TakeSample take = [&] { return time(bound, conditions_of(result.asked.timing)); };
+  warm_up(take, first_s, *stopwatch_, settings);
+  result.runs.push_back(collect_samples(take, first_s, result, allowance_, *stopwatch_, settings));
+  take_notes(result, work);
+  if (passes_check(bound, result, "after timing, ") && settings.energy)
+    add_energy(result, stopwatch_->energy(bound));
+}
+
+void CaseRunner::hold_final(std::span<Result> finalists) {
+  const auto range = hardware_.range("finalists");
+  prepare(finalists.front());
+  stopwatch_->start_case();
+  const double start = stopwatch_->now();
+  bool last_round = false;
+  for (u64 round = 1; !last_round; ++round) {
+    const bool late = stopwatch_->now() - start >= report_.settings.max_time_s;
+    last_round = round == final_rounds || (late && round >= min_samples_when_slow);
+    for (Result& finalist : finalists) sample_finalist(finalist, last_round);
+  }
+  // What the card did during the final belongs to the finalists, not to the next case.
+  const std::set<Note> notes = stopwatch_->telemetry().notes;
+  for (Result& finalist : finalists) {
+    if (finalist.timed()) finalist.notes.insert(notes.begin(), notes.end());
+  }
+}
+
+void CaseRunner::sample_finalist(Result& finalist, bool checked) {
+  try {
+    prepare(finalist);
+    const BoundCase bound = problem_->bind(finalist.asked);
+    if (checked) bound.poison();
+    time(bound);
+    finalist.finalist_samples_s.push_back(time(bound, conditions_of(finalist.asked.timing)));
+    if (checked) passes_check(bound, finalist, "in the final, ");
+  } catch (const CaseSkipped&) {
+    throw;
+  } catch (const EnvironmentError& error) {
+    finalist.reject(Status::failed, std::string("in the final, ") + error.what());
+    throw;
+  }
+}
+
+void CaseRunner::prepare(const Task& task) {
+  if (problem_key_ != problem_key(task)) problem_.reset();
+  stopwatch_ = &hardware_.open(task.device);
+  if (problem_) return;
+  require_memory(task);
+  problem_ = benchmark_named(catalog_, task.asked.job.kernel).prepare(task, report_.settings);
+  problem_key_ = problem_key(task);
+}
+
+void CaseRunner::require_memory(const Task& task) {
+  const Footprint needed =
+      benchmark_named(catalog_, task.asked.job.kernel).work(task, report_.settings).footprint;
+  const Footprint free = hardware_.free_memory(task.device);
+  const auto require = [](u64 needed_bytes, u64 free_bytes, std::string_view kind) {
+    if (needed_bytes <= free_bytes) return;
+    throw CaseSkipped(formatted("needs {} of {} memory, and {} is free", bytes_text(needed_bytes),
+                                kind, bytes_text(free_bytes)));
+  };
+  require(needed.device_bytes, free.device_bytes, "GPU");
+  require(needed.host_bytes, free.host_bytes, "host");
+}
+
+double CaseRunner::time(const BoundCase& bound, Conditions conditions) {
+  observer_.checkpoint();
+  try {
+    return to_nanosecond(stopwatch_->time(bound, conditions));
+  } catch (const GpuLost& failure) {
+    throw GpuLost(failure.what() + bound.advice);
+  }
+}
+
+bool CaseRunner::passes_check(const BoundCase& bound, Result& result, std::string_view when) {
+  const auto range = hardware_.range("check");
+  const Check check = bound.check();
+  result.answer = check.answer;
+  if (check.fault) {
+    result.reject(Status::wrong, std::string(when) + *check.fault);
+    problem_key_ =
+        {};  // the kernel may have damaged the inputs that the next one would be judged on
+    return false;
+  }
+  result.status = check.has_reference && !check.doubt ? Status::ok : Status::unchecked;
+  result.reason = check.doubt;
+  return true;
+}
+
+void CaseRunner::take_notes(Result& result, const Work& work) {
+  const Settings& settings = report_.settings;
+  Telemetry telemetry = stopwatch_->telemetry();
+  result.notes.merge(telemetry.notes);
+  if (settings.profile && result.on_gpu()) result.notes.insert(Note::ungated);
+  if (may_fit_in_cache(result, work, report_.machine)) result.notes.insert(Note::cache_resident);
+
+  const double seconds = median_of(result);
+  const auto margin_s = margin_of(result);
+  result.notes.erase(Note::noisy);  // an earlier run's verdict gives way to that on all the runs
+  if (margin_s && !is_precise(seconds, *margin_s, result.on_gpu(), settings))
+    result.notes.insert(Note::noisy);
+
+  for (Gpu& gpu : report_.machine.gpus) {
+    if (gpu.index != result.device) continue;
+    gpu.under_load = telemetry.under_load;
+    if (!settings.profile) gpu.timer_floor_s = stopwatch_->floor_s();
+    if (seconds < 3 * gpu.timer_floor_s.value_or(0)) result.notes.insert(Note::timer_floor);
+  }
+}
+
+}  // namespace gpubench

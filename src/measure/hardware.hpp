@@ -1,0 +1,61 @@
+// The seam between the harness and the machine. Tests script it, so they need no GPU and no sleeps.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+
+#include "measure/benchmark.hpp"
+
+namespace gpubench {
+
+/// How a sample is taken on a GPU.
+struct Conditions {
+  bool cold = false;   ///< empty the L2 cache first
+  bool gated = false;  ///< hold the stream until all of the work is queued
+};
+
+/// What a device says of the samples that it has just run.
+struct Telemetry {
+  std::set<Note> notes;
+  UnderLoad under_load;
+};
+
+/// Times one run of a case on one device. It knows no kernels.
+class Stopwatch {
+ public:
+  virtual ~Stopwatch() = default;
+
+  /// Forgets what the last case met with: its notes, and a gate that it stalled.
+  virtual void start_case() {}
+  /// Resets the case, runs it and waits for it. Returns the seconds that the run alone took.
+  virtual double time(const BoundCase& bound, Conditions conditions) = 0;
+  /// Wall-clock seconds from any fixed moment.
+  virtual double now() = 0;
+  /// Whether the device has idled for long enough to drop its clocks, since this was last asked.
+  virtual bool woke_from_idle() { return false; }
+  /// What an empty kernel reads.
+  virtual std::optional<double> floor_s() { return std::nullopt; }
+  virtual Telemetry telemetry() { return {}; }
+  virtual Energy energy(const BoundCase& /*bound*/) { return {}; }
+};
+
+class Hardware {
+ public:
+  virtual ~Hardware() = default;
+
+  virtual Tool tool() = 0;
+  /// Describes the machine without starting work on any GPU.
+  virtual Machine machine() = 0;
+  /// Makes this GPU the current one; no device means the CPU. Throws CaseSkipped, with the cause,
+  /// where it cannot be used.
+  virtual Stopwatch& open(std::optional<u32> device) = 0;
+  /// What may still be allocated on the host and on this device.
+  virtual Footprint free_memory(std::optional<u32> device) = 0;
+  /// How long a launch may take before the GPU counts as lost.
+  virtual void set_timeout(double /*seconds*/) {}
+  /// A named range on a profiler's timeline, which is open while the result lives.
+  virtual std::shared_ptr<void> range(const std::string& /*name*/) { return nullptr; }
+};
+
+}  // namespace gpubench

@@ -1,0 +1,10 @@
+portable_sources += files(
+  'case_runner.cpp',
+  'plan.cpp',
+  'runner.cpp',
+  'sampling.cpp',
+  'suite.cpp',
+)
+unit_test_sources += files(
+  'runner_test.cpp',
+)

@@ -1,0 +1,144 @@
+#include "measure/plan.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/errors.hpp"
+#include "base/formatted.hpp"
+#include "base/limits.hpp"
+#include "base/units.hpp"
+#include "measure/sampling.hpp"
+
+namespace gpubench {
+namespace {
+
+using Variants = std::vector<Variant>;
+
+/// Replaces each task by one for each value. An axis with no values multiplies nothing.
+template <class Value, class Set>
+void multiply(Plan& tasks, const std::vector<Value>& values, Set set) {
+  if (values.empty()) return;
+  Plan product;
+  for (const Task& task : tasks) {
+    for (const Value& value : values) set(product.emplace_back(task), value);
+  }
+  tasks = std::move(product);
+}
+
+void multiply(Plan& tasks, const std::vector<u64>& values,
+              std::optional<u32> LaunchRequest::* field) {
+  multiply(tasks, values,
+           [&](Task& task, u64 value) { task.asked.launch.*field = static_cast<u32>(value); });
+}
+
+/// One variant's tasks on one problem.
+Plan tasks_of(const Variant& variant, Task problem, const Axes& axes) {
+  problem.asked.implementation.variant = variant.name;
+  Plan tasks{problem};
+  multiply(tasks, axes.params,
+           [](Task& task, const Params& params) { task.asked.job.params = params; });
+  multiply(tasks, axes.macros,
+           [](Task& task, const Params& macros) { task.asked.implementation.macros = macros; });
+  if (variant.on_gpu())
+    multiply(tasks, axes.caches, [](Task& task, Cache cache) { task.asked.timing.cache = cache; });
+  if (variant.takes.block) multiply(tasks, axes.blocks, &LaunchRequest::block);
+  if (variant.takes.grid) multiply(tasks, axes.grids, &LaunchRequest::grid);
+  if (variant.takes.grid) multiply(tasks, axes.blocks_per_sm, &LaunchRequest::blocks_per_sm);
+  if (variant.takes.threads) multiply(tasks, axes.threads, &LaunchRequest::threads);
+  return tasks;
+}
+
+/// Appends one job's tasks for variants that are all on the GPU, or all on the CPU.
+void add_tasks(Plan& plan, const Task& job, std::span<const Variant> variants, const Axes& axes) {
+  Plan problems{job};
+  if (variants.front().on_gpu()) {
+    multiply(problems, axes.devices,
+             [](Task& task, u64 device) { task.device = static_cast<u32>(device); });
+    multiply(problems, axes.memories,
+             [](Task& task, Memory memory) { task.asked.timing.memory = memory; });
+  }
+  for (const Task& problem : problems) {
+    for (const Variant& variant : variants) {
+      std::ranges::move(tasks_of(variant, problem, axes), std::back_inserter(plan));
+    }
+  }
+}
+
+double count_cases(const Variants& variants, const Axes& axes) {
+  const auto length = [](const auto& axis) {
+    return std::max(1.0, static_cast<double>(axis.size()));
+  };
+  double count = 0;
+  for (const Variant& variant : variants) {
+    count += (variant.on_gpu() ? length(axes.devices) * length(axes.memories) * length(axes.caches)
+                               : 1) *
+             (variant.takes.block ? length(axes.blocks) : 1) *
+             (variant.takes.grid ? length(axes.grids) * length(axes.blocks_per_sm) : 1) *
+             (variant.takes.threads ? length(axes.threads) : 1);
+  }
+  return count * length(axes.types) * length(axes.sizes) * length(axes.params) *
+         length(axes.macros);
+}
+
+Variants chosen_variants(const Benchmark& benchmark, const Strings& names) {
+  if (names.empty()) return benchmark.variants;
+  Variants chosen;
+  for (const std::string& name : names) {
+    std::ranges::copy_if(benchmark.variants, std::back_inserter(chosen),
+                         [&](const Variant& variant) { return variant.name == name; });
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void extend_plan(Plan& plan, const Benchmark& benchmark, const Axes& axes) {
+  const Variants variants = chosen_variants(benchmark, axes.variants);
+  const double count = static_cast<double>(plan.size()) + count_cases(variants, axes);
+  if (count > limits::cases) {
+    throw InputError(formatted("these axes make {} cases; the limit is {} cases in a run",
+                               rounded_text(count), count_text(limits::cases)));
+  }
+
+  Plan jobs(1);
+  jobs[0].asked = {{.kernel = benchmark.name, .size = benchmark.default_size},
+                   {.arguments = benchmark.arguments}};
+  if (!benchmark.types.empty()) jobs[0].asked.job.type = benchmark.types[0];
+  multiply(jobs, axes.types, [](Task& task, Type type) { task.asked.job.type = type; });
+  multiply(jobs, axes.sizes, [](Task& task, u64 size) { task.asked.job.size = size; });
+  for (const Task& job : jobs) {
+    for (auto first = variants.begin(); first != variants.end();) {
+      const auto end = std::find_if(
+          first, variants.end(), [&](const Variant& v) { return v.processor != first->processor; });
+      add_tasks(plan, job, {first, end}, axes);
+      first = end;
+    }
+  }
+}
+
+u64 sample_allowance(const Plan& plan, const Settings& settings) {
+  const u64 allowance = limits::total_samples / std::max<u64>(1, plan.size() * settings.runs);
+  // A run of fewer samples takes about as much of the file.
+  const u64 needed = std::max(settings.iterations.value_or(0), min_samples);
+  if (needed > allowance) {
+    throw InputError(
+        formatted("{} × {} × {} is past the limit of {} samples in a report; lower --iterations or "
+                  "--runs, or split the sweep",
+                  counted(plan.size(), "case"), counted(settings.runs, "run"),
+                  counted(needed, "sample"), count_text(limits::total_samples)));
+  }
+  return settings.iterations.value_or(std::min(allowance, limits::adaptive_samples));
+}
+
+Strings variant_names(const std::vector<Variant>& variants) {
+  Strings names;
+  for (const Variant& variant : variants) names.push_back(variant.name);
+  return names;
+}
+
+const Benchmark& benchmark_named(const Catalog& catalog, std::string_view name) {
+  return catalog.at(
+      static_cast<size_t>(std::ranges::find(catalog, name, &Benchmark::name) - catalog.begin()));
+}
+
+}  // namespace gpubench

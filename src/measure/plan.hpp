@@ -1,0 +1,40 @@
+// From the axes of a sweep to the list of its tasks.
+#pragma once
+
+#include <vector>
+
+#include "measure/benchmark.hpp"
+
+namespace gpubench {
+
+/// The values of each axis of a sweep. An empty list leaves the choice to the kernel or variant.
+struct Axes {
+  std::vector<Type> types;
+  std::vector<u64> sizes;
+  Strings variants;
+  std::vector<u64> devices{0};
+  std::vector<Memory> memories{Memory::device};
+  std::vector<Params> params;
+  std::vector<Params> macros;
+  std::vector<Cache> caches{Cache::cold};
+  std::vector<u64> blocks;
+  std::vector<u64> grids;
+  std::vector<u64> blocks_per_sm;
+  std::vector<u64> threads;
+};
+
+using Plan = std::vector<Task>;
+
+/// Appends the product of the axes, ordered so that the tasks which share a problem stand together.
+/// Throws an InputError, before expanding anything, if the plan would pass the limit of cases.
+void extend_plan(Plan& plan, const Benchmark& benchmark, const Axes& axes);
+
+/// The most samples that one run of one case may take, for the report to stay within its limit.
+/// Throws an InputError where the settings ask for more.
+u64 sample_allowance(const Plan& plan, const Settings& settings);
+
+Strings variant_names(const std::vector<Variant>& variants);
+
+const Benchmark& benchmark_named(const Catalog& catalog, std::string_view name);
+
+}  // namespace gpubench

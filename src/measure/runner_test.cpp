@@ -1,0 +1,330 @@
+#include "measure/runner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "analysis/figures.hpp"
+#include "analysis/findings.hpp"
+#include "base/errors.hpp"
+
+namespace gpubench {
+namespace {
+
+/// A machine whose times and answers a test dictates. Its clock moves only by what its samples
+/// take.
+struct Script final : Hardware, Stopwatch, Observer {
+  struct ScriptedProblem final : Problem {
+    explicit ScriptedProblem(Script& owner) : script(owner) {}
+    BoundCase bind(const Case& asked) override {
+      script.runs_of_case = 0;
+      return {
+          .launch = {.block = asked.launch.block},
+          .run = [this, asked] { script.current = asked; },
+          .check = [this,
+                    asked] { return Check{.fault = script.fault(asked), .doubt = script.doubt}; }};
+    }
+    Script& script;
+  };
+
+  std::function<double(const Case&)> seconds = [](const Case&) { return 1e-3; };
+  std::function<std::optional<std::string>(const Case&)> fault = [](const Case&) {
+    return std::nullopt;
+  };
+  std::optional<std::string> doubt;
+  Footprint room{GiB, GiB};
+  bool idle = false;
+  Telemetry card;
+  std::set<Note> unread_notes;
+  Energy drawn;
+  int cold_samples = 0;
+
+  Case current;
+  int runs_of_case = 0;
+  int problems_built = 0;
+  double clock = 0;
+  std::vector<Case> started;
+  Report report{.machine = {.gpus = {{.l2_bytes = MiB}}}};
+  Benchmark kernel{.name = "k",
+                   .variants = {{"gpu", Processor::gpu, {true, true}}, {"cpu"}},
+                   .work =
+                       [](const Task& task, const Settings&) {
+                         return Work{.bytes = task.asked.job.size,
+                                     .working_set_bytes = task.asked.job.size,
+                                     .footprint = {0, task.asked.job.size}};
+                       },
+                   .prepare =
+                       [this](const Task&, const Settings&) {
+                         ++problems_built;
+                         return std::make_unique<ScriptedProblem>(*this);
+                       }};
+
+  Tool tool() override { return {}; }
+  Machine machine() override { return {}; }
+  Stopwatch& open(std::optional<u32>) override { return *this; }
+  Footprint free_memory(std::optional<u32>) override { return room; }
+  void start_case() override { unread_notes.clear(); }
+  Energy energy(const BoundCase&) override { return drawn; }
+  double time(const BoundCase& bound, Conditions conditions) override {
+    bound.run();
+    cold_samples += conditions.cold && conditions.gated ? 1 : 0;
+    ++runs_of_case;
+    const double taken = seconds(current);
+    clock += taken;
+    return taken;
+  }
+  double now() override { return clock; }
+  bool woke_from_idle() override { return std::exchange(idle, false); }
+  std::optional<double> floor_s() override { return 3e-6; }
+  Telemetry telemetry() override {
+    Telemetry found = card;
+    found.notes.merge(unread_notes);
+    return found;
+  }
+  void starting(const Task& task, size_t, size_t) override { started.push_back(task.asked); }
+
+  const std::vector<Result>& measure(Axes axes, u64 run = 1) {
+    if (axes.variants.empty()) axes.variants = {"gpu"};
+    Plan plan;
+    extend_plan(plan, kernel, axes);
+    gpubench::measure(plan, run, {kernel}, *this, report, *this);
+    return report.results;
+  }
+
+  size_t sample_count(Axes axes = {}) {
+    return measure(std::move(axes)).back().runs.at(0).samples_s.size();
+  }
+};
+
+TEST(Sampling, StopsAtTenSteadySamplesOrThreeSlowOnes) {
+  EXPECT_EQ(Script().sample_count(), 10U);
+  Script slow;
+  slow.seconds = [](const Case&) { return 5.0; };
+  EXPECT_EQ(slow.sample_count(), 3U);
+  EXPECT_EQ(slow.runs_of_case, 4);  // the checked run is warm-up enough
+}
+
+TEST(Sampling, ALongCheckedRunOnTheCpuIsTheFirstSample) {
+  const auto runs_for_three_samples = [](double seconds, const Settings& settings) {
+    Script script;
+    script.report.settings = settings;
+    script.seconds = [=](const Case&) { return seconds; };
+    EXPECT_EQ(script.sample_count({.variants = {"cpu"}}), 3U);
+    return script.runs_of_case;
+  };
+  EXPECT_EQ(runs_for_three_samples(5, {}), 3);
+  EXPECT_EQ(runs_for_three_samples(0.5, {}), 4);
+  EXPECT_EQ(runs_for_three_samples(5, {.iterations = 3}), 4);
+  EXPECT_EQ(runs_for_three_samples(5, {.warmup = 1}), 5);
+}
+
+TEST(Sampling, WatchesALongTransferForHalfASecond) {
+  const auto samples = [](double seconds, Memory memory, double max_time_s = 1) {
+    Script script;
+    script.report.settings.max_time_s = max_time_s;
+    script.seconds = [=](const Case&) { return seconds; };
+    return script.sample_count({.memories = {memory}});
+  };
+  EXPECT_EQ(samples(3e-3, Memory::pinned), 167U);
+  EXPECT_EQ(samples(3e-3, Memory::pinned, 0.1), 34U);
+  EXPECT_EQ(samples(3e-3, Memory::device), 10U);
+  EXPECT_EQ(samples(3e-5, Memory::pinned), 10U);
+}
+
+TEST(Sampling, TakesExactlyWhatIsAskedFor) {
+  Script script;
+  script.report.settings = {.iterations = 1234, .warmup = 5};
+  EXPECT_EQ(script.sample_count(), 1234U);
+  EXPECT_EQ(script.runs_of_case, 1 + 5 + 1234);
+
+  Script profiled;
+  profiled.report.settings.profile = true;
+  EXPECT_EQ(profiled.sample_count(), 1U);
+  EXPECT_EQ(profiled.runs_of_case, 1);
+  EXPECT_TRUE(profiled.report.results[0].notes.contains(Note::ungated));
+}
+
+TEST(Sampling, GoesOnWhileNoisyAndThenSaysSo) {
+  Script script;
+  std::mt19937 random(1);
+  script.seconds = [&](const Case&) { return std::uniform_real_distribution(0.01, 0.02)(random); };
+  EXPECT_GT(script.sample_count(), 50U);
+  EXPECT_LT(script.clock, 1.1);
+  EXPECT_TRUE(script.report.results[0].notes.contains(Note::noisy));
+}
+
+TEST(Sampling, ATenthOfAMicrosecondIsEnoughOnlyOnTheGpu) {
+  Script script;
+  script.seconds = [&](const Case&) { return script.runs_of_case % 2 == 0 ? 4.0e-6 : 4.1e-6; };
+  EXPECT_EQ(script.sample_count(), 10U);
+  EXPECT_GT(script.sample_count({.variants = {"cpu"}}), 100U);
+}
+
+TEST(Sampling, WaitsForTheClocksOfAnIdleGpu) {
+  Script script;
+  script.idle = true;
+  script.seconds = [&](const Case&) { return std::max(1e-4, 5e-4 - script.clock * 2e-3); };
+  EXPECT_DOUBLE_EQ(median_of(script.measure({})[0]), 1e-4);
+}
+
+TEST(Runner, AWrongAnswerHasNoTimeAndNeverWins) {
+  Script script;
+  script.seconds = [](const Case& asked) { return 1e-5 * asked.launch.block.value_or(0); };
+  script.fault = [&](const Case& asked) -> std::optional<std::string> {
+    if (asked.launch.block == 1 || (asked.launch.block == 2 && script.runs_of_case > 1))
+      return "element 7";
+    return std::nullopt;
+  };
+  const auto& results = script.measure({.blocks = {1, 2, 3, 4}});
+  EXPECT_EQ(results[0].reason, "element 7");
+  EXPECT_EQ(results[1].reason, "after timing, element 7");
+  EXPECT_TRUE(results[1].status == Status::wrong && !results[0].timed() && !results[1].timed());
+  EXPECT_EQ(best_shapes(script.report).at(0).best->asked.launch.block, 3U);
+}
+
+TEST(Runner, ALuckyShapeLosesTheFinal) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    const bool first_pass = script.report.results.size() < 8;
+    return asked.launch.block == 1 && first_pass ? 0.9e-3
+           : asked.launch.block == 2             ? 1e-3
+           : asked.launch.block == 3             ? 1.001e-3
+                                                 : 1.2e-3;
+  };
+  script.measure({.blocks = {1, 2, 3, 4, 5, 6, 7, 8}});
+  const BestShape shape = best_shapes(script.report).at(0);
+  EXPECT_TRUE(shape.confirmed);
+  EXPECT_EQ(shape.best->asked.launch.block, 2U);
+  ASSERT_EQ(shape.tied.size(), 1U);
+  EXPECT_EQ(shape.tied[0]->asked.launch.block, 3U);
+  EXPECT_EQ(script.problems_built, 1);
+}
+
+TEST(Runner, ThrottlingInTheFinalIsNotedOnTheFinalists) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    if (script.report.results.size() == 6) script.card.notes = {Note::throttled};
+    return 1e-3 * asked.launch.block.value_or(0);
+  };
+  for (const Result& result : script.measure({.blocks = {1, 2, 3, 4, 5, 6}})) {
+    EXPECT_EQ(result.notes.contains(Note::throttled), result.asked.launch.block != 6U);
+  }
+}
+
+TEST(Runner, ACheckThatProvesNothingLeavesTheCaseUncheckedAndSaysWhy) {
+  Script script;
+  script.doubt = "nothing changed";
+  const Result result = script.measure({}).at(0);
+  EXPECT_TRUE(result.status == Status::unchecked && result.timed());
+  EXPECT_EQ(result.reason, "nothing changed");
+}
+
+TEST(Runner, AWidenedSweepHoldsItsFinalAgain) {
+  Script script;
+  script.seconds = [](const Case& asked) { return 1e-2 / asked.launch.block.value_or(1); };
+  script.measure({.blocks = {1, 2}});
+  script.measure({.blocks = {1, 2, 3}});
+  const BestShape shape = best_shapes(script.report).at(0);
+  EXPECT_TRUE(shape.confirmed && shape.best->asked.launch.block == 3U && shape.tied.empty());
+}
+
+TEST(Runner, AShapeThatFailsInTheFinalIsFailed) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    return script.report.results.size() == 2 && asked.launch.block == 2 ? throw GpuLost("lost")
+                                                                        : 1e-3;
+  };
+  EXPECT_THROW(script.measure({.blocks = {1, 2}}), GpuLost);
+  EXPECT_EQ(script.report.results[0].status, Status::ok);
+  EXPECT_EQ(script.report.results[1].reason, "in the final, lost");
+}
+
+TEST(Runner, SkipsWhatDoesNotFitAndGoesOn) {
+  Script script;
+  const auto& results = script.measure({.sizes = {MiB, 3 * GiB, 2 * MiB}});
+  EXPECT_EQ(results[1].reason, "needs 3 GiB of GPU memory, and 1 GiB is free");
+  EXPECT_EQ(results[2].status, Status::ok);
+  EXPECT_EQ(script.problems_built, 2);
+}
+
+TEST(Runner, ALostGpuEndsTheRunAndAResumeGoesOnAfterIt) {
+  Script script;
+  script.seconds = [](const Case& asked) {
+    return asked.job.size == 2 ? throw GpuLost("illegal address") : 1e-3;
+  };
+  EXPECT_THROW(script.measure({.sizes = {1, 2, 3}}), GpuLost);
+  EXPECT_FALSE(script.report.complete);
+  ASSERT_EQ(script.report.results.size(), 2U);
+  EXPECT_EQ(script.report.results[1].status, Status::failed);
+
+  script.measure({.sizes = {1, 2, 3}});
+  EXPECT_TRUE(script.report.complete);
+  EXPECT_EQ(script.started.size(), 3U);
+}
+
+TEST(Runner, EachRunAddsToTheSameResults) {
+  Script script;
+  script.report.settings.runs = 2;
+  script.measure({.sizes = {1, 2}}, 1);
+  EXPECT_FALSE(script.report.complete);
+  const auto& results = script.measure({.sizes = {1, 2}}, 2);
+  EXPECT_TRUE(script.report.complete);
+  ASSERT_EQ(results.size(), 2U);
+  EXPECT_EQ(results[1].runs.size(), 2U);
+}
+
+TEST(Runner, NotesDoubtsAndKeepsTheSamples) {
+  Script script;
+  script.card.notes = {Note::throttled, Note::gpu_busy};
+  script.seconds = [](const Case& asked) { return asked.job.size == MiB ? 8e-6 : 1e-5; };
+  const auto& results =
+      script.measure({.sizes = {MiB, 4 * MiB}, .caches = {Cache::cold, Cache::warm}});
+  EXPECT_EQ(results[0].notes, (std::set{Note::timer_floor, Note::throttled, Note::gpu_busy}));
+  EXPECT_TRUE(results[1].notes.contains(Note::cache_resident));
+  EXPECT_EQ(results[3].notes, script.card.notes);
+  EXPECT_DOUBLE_EQ(median_of(results[0]), 8e-6);
+}
+
+TEST(Runner, SamplesAreColdAndGatedUnlessAskedOtherwise) {
+  Script script;
+  EXPECT_EQ(script.sample_count(), 10U);
+  EXPECT_EQ(script.cold_samples, 11);  // with the warm-up
+  script.measure({.caches = {Cache::warm}});
+  EXPECT_EQ(script.cold_samples, 11);
+}
+
+TEST(Runner, AWrongCasesNotesDoNotPassToTheNext) {
+  Script script;
+  script.fault = [&](const Case& asked) -> std::optional<std::string> {
+    if (asked.job.size != 1) return std::nullopt;
+    script.unread_notes = {Note::throttled};
+    return "wrong";
+  };
+  EXPECT_TRUE(script.measure({.sizes = {1, 2}}).at(1).notes.empty());
+}
+
+TEST(Runner, EnergyIsTheMeanOfTheRuns) {
+  Script script;
+  script.report.settings = {.runs = 3, .energy = true};
+  for (const u64 run : {1, 2, 3}) {
+    script.drawn = {static_cast<double>(2 * run), 100, 50};
+    script.measure({}, run);
+  }
+  EXPECT_EQ(script.report.results.at(0).energy, (Energy{4, 100, 50}));
+}
+
+TEST(Findings, BreakEvenIsWhereTheGpuStaysAhead) {
+  Script script;
+  script.seconds = [](const Case& asked) {
+    return asked.implementation.variant == "gpu"        ? 1e-3
+           : asked.job.size == 1 || asked.job.size >= 3 ? 2e-3
+                                                        : 5e-4;
+  };
+  script.measure({.sizes = {4, 1, 2, 3}, .variants = {"gpu", "cpu"}});
+  const BreakEven even = break_evens(script.report).at(0);
+  EXPECT_EQ(even.size, 3U);
+  EXPECT_EQ(even.last_cpu_win, 2U);
+}
+
+}  // namespace
+}  // namespace gpubench

@@ -1,0 +1,29 @@
+// When to start keeping samples, and when to stop.
+#pragma once
+
+#include <functional>
+
+#include "measure/hardware.hpp"
+#include "model/result.hpp"
+
+namespace gpubench {
+
+constexpr u64 min_samples = 10;
+constexpr u64 min_samples_when_slow = 3;
+/// Takes one sample and returns its seconds.
+using TakeSample = std::function<double()>;
+
+/// Whether a median with this margin is known as well as the settings ask.
+bool is_precise(double median_s, double margin_s, bool on_gpu, const Settings& settings);
+
+/// Runs untimed until the times stop falling. `first_s` is what the checked run took.
+void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch,
+             const Settings& settings);
+
+/// Takes samples until the settings' stopping rule holds, and never more than `allowance`. On the
+/// CPU, a checked run that took over a second is the first of them, unless the settings give
+/// counts.
+Run collect_samples(const TakeSample& take, double first_s, const Result& result, u64 allowance,
+                    Stopwatch& stopwatch, const Settings& settings);
+
+}  // namespace gpubench

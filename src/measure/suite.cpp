@@ -1,0 +1,58 @@
+#include "measure/suite.hpp"
+
+#include <algorithm>
+
+namespace gpubench {
+namespace {
+
+constexpr u64 latency_bound_size = u64{1} << 13;
+constexpr u64 array_bytes = 512 * MiB;  // well past any L2, and `add` needs only 1.5 GiB
+constexpr u64 transfer_bytes = 128 * MiB;
+
+struct Entry {
+  const char* kernel;
+  Type type;
+  bool transfers;
+};
+
+constexpr std::array entries{
+    Entry{"square", Type::f64, true}, Entry{"square-sum", Type::f32, false},
+    Entry{"add", Type::f64, false},   Entry{"sum", Type::i32, true},
+    Entry{"pi", Type::f32, false},    Entry{"pi", Type::f64, false},
+};
+
+}  // namespace
+
+std::string suite_version(bool quick) { return quick ? "1-quick" : "1"; }
+
+std::vector<Variant> suite_variants() {
+  return {{"tuned", Processor::gpu}, {"cub", Processor::gpu}, {"cpu-simd", Processor::cpu}};
+}
+
+Plan suite_plan(const Catalog& catalog, bool quick, const Strings& variants,
+                const std::vector<u64>& devices) {
+  Plan plan;
+  for (const Entry& entry : entries) {
+    const Benchmark& kernel = benchmark_named(catalog, entry.kernel);
+    const u64 large =
+        kernel.subject.estimates ? kernel.default_size : array_bytes / bytes_of(entry.type);
+    Axes axes{.types = {entry.type}, .sizes = {latency_bound_size, large}, .devices = devices};
+    axes.variants = variant_names(suite_variants());
+    if (quick) std::erase(axes.variants, "cub");
+    extend_plan(plan, kernel, axes);
+    if (!entry.transfers) continue;
+    // `sum` only uploads; `square` fills both directions of the link.
+    axes.sizes = {transfer_bytes / bytes_of(entry.type)};
+    axes.variants = {"tuned"};
+    axes.memories = {Memory::pinned};
+    extend_plan(plan, kernel, axes);
+  }
+  if (!variants.empty()) {
+    std::erase_if(plan, [&](const Task& task) {
+      return std::ranges::count(variants, task.asked.implementation.variant) == 0;
+    });
+  }
+  return plan;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,15 @@
+// The fixed set of cases that machines are compared on. To change a case is to change the version.
+#pragma once
+
+#include "measure/plan.hpp"
+
+namespace gpubench {
+
+std::string suite_version(bool quick);
+std::vector<Variant> suite_variants();
+
+/// The suite's cases on these devices. `variants` narrows them; empty means all of the suite's.
+Plan suite_plan(const Catalog& catalog, bool quick, const Strings& variants,
+                const std::vector<u64>& devices);
+
+}  // namespace gpubench

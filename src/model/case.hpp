@@ -1,0 +1,92 @@
+// What is to be measured. A case holds only what was asked for: whatever was left to the variant,
+// or means nothing to it, is empty. So the same command gives the same cases on every machine.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/element_type.hpp"
+
+namespace gpubench {
+
+enum class Memory { device, pinned, pageable, managed };
+constexpr auto spellings(Memory) { return std::array{"device", "pinned", "pageable", "managed"}; }
+
+enum class Cache { cold, warm };
+constexpr auto spellings(Cache) { return std::array{"cold", "warm"}; }
+
+/// Named values, as text.
+using Params = std::map<std::string, std::string>;
+
+/// What is computed. A job has one right answer, whoever computes it.
+struct Job {
+  std::string kernel;
+  std::optional<Type> type;  ///< empty where the code fixes its own types
+  u64 size = 0;              ///< 0 only in results read from other tools
+  Params params;             ///< the kernel's own settings, where they are not the default
+
+  auto operator<=>(const Job&) const = default;
+};
+
+/// The code that computes it.
+struct Implementation {
+  std::string variant;  ///< empty for a kernel that is timed by itself, and has no variants
+  Params macros;        ///< what it was compiled with
+  Params arguments;     ///< how such a kernel is called: `args` and `shared`
+
+  /// The variant's name in files and filters.
+  [[nodiscard]] std::string name() const { return variant.empty() ? "user" : variant; }
+  auto operator<=>(const Implementation&) const = default;
+};
+
+/// What the time includes. Both are empty on the CPU.
+struct Timing {
+  std::optional<Memory> memory;  ///< where the data starts and the answer ends
+  std::optional<Cache> cache;
+
+  [[nodiscard]] bool includes_copies() const { return memory && memory != Memory::device; }
+  auto operator<=>(const Timing&) const = default;
+};
+
+/// How the work is spread over threads.
+struct LaunchRequest {
+  std::optional<u32> block;
+  std::optional<u32> grid;
+  std::optional<u32> blocks_per_sm;
+  std::optional<u32> threads;  ///< on the CPU
+
+  auto operator<=>(const LaunchRequest&) const = default;
+};
+
+/// One point of a sweep.
+struct Case {
+  Job job;
+  Implementation implementation;
+  Timing timing;
+  LaunchRequest launch;
+
+  auto operator<=>(const Case&) const = default;
+};
+
+/// A case and where it runs. A report holds at most one result for each.
+struct Task {
+  Case asked;
+  std::optional<u32> device;  ///< empty on the CPU
+
+  [[nodiscard]] bool on_gpu() const { return device.has_value(); }
+  auto operator<=>(const Task&) const = default;
+};
+
+/// What the tasks of one sweep over launches share.
+Task without_launch(Task task);
+
+/// The job's params, the macros and the arguments together, as files and messages give them.
+Params all_params(const Case& asked);
+
+/// "sum tuned i32 2^26 pinned block 256". Device memory and a cold cache go without saying.
+std::string describe(const Case& asked);
+std::string describe(const Params& params);
+
+}  // namespace gpubench

@@ -1,0 +1,5 @@
+portable_sources += files(
+  'argument_spelling.cpp',
+  'case.cpp',
+  'element_type.cpp',
+)

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+#include "render/compare_page.hpp"
+
+namespace gpubench {
+namespace {
+
+bool is_unconfirmed_change(const Match& match) {
+  const Judgement& judgement = match.judgement;
+  return !judgement.confirmed &&
+         (judgement.verdict == Verdict::slower || judgement.verdict == Verdict::faster);
+}
+
+Text verdict_counts(const Comparison& comparison, const Contrast& contrast) {
+  Strings counts;
+  const auto add = [&](auto count, const std::string& what) {
+    if (count > 0) counts.push_back(count_text(static_cast<u64>(count)) + " " + what);
+  };
+  const bool any_on_gpu = std::ranges::any_of(contrast.matches, &Match::on_gpu);
+  for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::inconclusive}) {
+    const auto on_cpu = std::ranges::count_if(contrast.matches, [&](const Match& m) {
+      return !m.on_gpu() && m.judgement.verdict == verdict;
+    });
+    add(contrast.count(verdict),
+        name_of(verdict) +
+            (any_on_gpu && on_cpu > 0
+                 ? formatted(" ({} on the CPU)", count_text(static_cast<u64>(on_cpu)))
+                 : ""));
+  }
+  add(contrast.count(Verdict::same), name_of(Verdict::same));
+  const auto regressed = std::ranges::count_if(contrast.unmatched, &Unmatched::regressed);
+  add(regressed, "wrong or lost");
+  add(std::ssize(contrast.unmatched) - regressed, "not compared");
+  return {formatted("{}, at a threshold of {:g}%: {}.", contrast_title(comparison, contrast),
+                    100 * comparison.threshold, join(counts, ", ")),
+          contrast.regressed() ? Tone::bad : Tone::strong};
+}
+
+bool any_match(const Comparison& comparison, const auto& test) {
+  return std::ranges::any_of(comparison.contrasts, [&](const Contrast& c) {
+    return std::ranges::any_of(c.matches, test);
+  });
+}
+
+bool is_disturbed_change(const Match& match) {
+  const auto disturbed = [](const Pooled& side) {
+    return side.notes.contains(Note::throttled) || side.notes.contains(Note::gpu_busy);
+  };
+  return match.judgement.verdict != Verdict::same &&
+         (disturbed(match.baseline) || disturbed(match.candidate));
+}
+
+/// Cases that some of a folder's files skipped and others timed.
+void add_partial_skips(Lines& lines, const Comparison& comparison) {
+  std::map<std::pair<size_t, std::string>, std::set<Case>> by_side_and_reason;
+  for (const Contrast& contrast : comparison.contrasts) {
+    for (const Match& match : contrast.matches) {
+      if (const auto& why = match.baseline.partly_skipped)
+        by_side_and_reason[{0, *why}].insert(match.asked);
+      if (const auto& why = match.candidate.partly_skipped)
+        by_side_and_reason[{contrast.side, *why}].insert(match.asked);
+    }
+  }
+  for (const auto& [key, cases] : by_side_and_reason) {
+    Strings names;
+    for (const Case& asked : cases) names.push_back(describe(asked));
+    lines.push_back({formatted("Skipped in some files of {}, and judged by the rest ({}): {}.",
+                               comparison.sides[key.first].name, some_of(names, 2), key.second),
+                     Tone::warning});
+  }
+}
+
+}  // namespace
+
+std::string contrast_title(const Comparison& comparison, const Contrast& contrast) {
+  return formatted("{} against {}", comparison.sides[contrast.side].name, comparison.sides[0].name);
+}
+
+Text verdict_cell(const Match& match) {
+  constexpr std::array tones{Tone::faint, Tone::good, Tone::bad, Tone::warning};
+  return {name_of(match.judgement.verdict) + (is_unconfirmed_change(match) ? "?" : ""),
+          tones.at(static_cast<size_t>(match.judgement.verdict))};
+}
+
+Lines compare_outcome(const Comparison& comparison) {
+  Lines lines;
+  for (const Contrast& contrast : comparison.contrasts)
+    lines.push_back(verdict_counts(comparison, contrast));
+  const auto within_noise = [&](const Match& match) {
+    const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
+    return match.judgement.verdict == Verdict::same &&
+           exceeds(most, least, comparison.threshold, 0);
+  };
+  if (any_match(comparison, within_noise))
+    lines.push_back(
+        {"GPU times within 1 µs of each other are the same at any ratio: that is the timer's "
+         "noise."});
+  const auto advise = [&](bool applies, const std::string& advice) {
+    if (applies) lines.push_back({advice, Tone::warning});
+  };
+  advise(any_match(comparison, is_unconfirmed_change),
+         formatted("A verdict with ? is unconfirmed: a side has fewer than {} runs. Measure with "
+                   "--runs 5, or give a "
+                   "folder of files for each side.",
+                   runs_to_confirm));
+  advise(any_match(comparison,
+                   [](const Match& m) { return m.judgement.verdict == Verdict::inconclusive; }),
+         "An inconclusive case is past the threshold, but the two sides' runs overlap. Measure "
+         "again on an idle "
+         "machine, with more runs.");
+  advise(any_match(comparison, is_disturbed_change),
+         "A case that changed ran on a throttled or busy GPU; gpubench show marks which.");
+  add_partial_skips(lines, comparison);
+  advise(any_match(comparison,
+                   [](const Match& m) {
+                     return m.baseline.impossible_rate || m.candidate.impossible_rate;
+                   }),
+         "A share of peak with ? is more than the memory can deliver: its bytes are counted "
+         "wrongly. gpubench show says "
+         "more.");
+  for (const Side& side : comparison.sides) {
+    advise(!std::ranges::all_of(side.reports, &Report::complete),
+           side.name + " holds a run that did not finish.");
+    advise(side.unread.has_value(), side.unread.value_or(""));
+  }
+  return lines;
+}
+
+}  // namespace gpubench

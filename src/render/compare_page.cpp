@@ -1,0 +1,213 @@
+#include "render/compare_page.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+#include "formats/differences.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr size_t comment_rows = 128;      // in one table
+constexpr size_t comment_bytes = 60'000;  // GitHub refuses more than 65,536 characters
+
+struct CompareLayout {
+  size_t width = SIZE_MAX;
+  size_t most_rows = SIZE_MAX;
+};
+
+std::string change_text(double ratio) {
+  if (ratio >= 10) return "";  // the ratio says it better
+  const double change = std::abs(ratio - 1);
+  return (change < 0.0005 ? ""
+          : ratio > 1     ? "+"
+                          : "-") +
+         percent_text(change, change < 0.0995 ? 1 : 0);
+}
+
+std::string case_text(Case asked, const Contrast& contrast, std::optional<u32> before,
+                      std::optional<u32> after) {
+  if (asked.job.size == 0)
+    asked.implementation.variant.clear();  // another tool's name, the same in every row
+  if (!contrast.several_gpus || (!before && !after)) return describe(asked);
+  const u32 first = before.value_or(after.value_or(0));
+  return formatted("{} GPU {}{}", describe(asked), first,
+                   after && after != first ? formatted("→{}", *after) : "");
+}
+
+std::string peaks_text(const Match& match) {
+  const auto text = [](const Pooled& side) {
+    return side.peak_fraction
+               ? percent_text(*side.peak_fraction, 0) + (side.impossible_rate ? "?" : "")
+               : "?";
+  };
+  if (!match.baseline.peak_fraction && !match.candidate.peak_fraction) return "";
+  return text(match.baseline) + "→" + text(match.candidate);
+}
+
+void drop_empty_columns(Table& table) {
+  for (size_t i = table.columns.size(); i-- > 0;) {
+    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[i].text.empty(); }))
+      continue;
+    table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(i));
+    for (auto& row : table.rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
+/// Adds a table with a row for each item. Where there are too many, those of the highest weight
+/// stay.
+template <class Item, class Weigh, class Cells>
+void add_table(Document& page, Table table, const std::vector<Item>& items, CompareLayout layout,
+               Weigh weigh, Cells cells) {
+  if (items.empty()) return;
+  std::vector<const Item*> shown;
+  for (const Item& item : items) shown.push_back(&item);
+  if (shown.size() > layout.most_rows) {
+    std::ranges::stable_sort(shown, std::greater{}, [&](const Item* item) { return weigh(*item); });
+    shown.resize(layout.most_rows);
+    table.heading += formatted(" (the {} of {} that matter most; --csv has all)", shown.size(),
+                               count_text(items.size()));
+  }
+  for (const Item* item : shown) table.rows.push_back(cells(*item));
+  drop_empty_columns(table);
+  page.emplace_back(fitted(std::move(table), layout.width));
+}
+
+double ratio_weight(double ratio) { return std::abs(std::log(ratio)); }
+
+void add_matches(Document& page, const std::string& title, const Contrast& contrast,
+                 CompareLayout layout) {
+  constexpr Align right = Align::right;
+  const Table table{title,
+                    {{"case"},
+                     {"baseline", right},
+                     {"new", right},
+                     {"ratio", right},
+                     {"change", right},
+                     {"peak", right},
+                     {"verdict"}}};
+  const auto weigh = [](const Match& match) {
+    const Verdict verdict = match.judgement.verdict;
+    return std::tuple(verdict == Verdict::slower, verdict != Verdict::same,
+                      ratio_weight(match.ratio.value_or(1)));
+  };
+  add_table(page, table, contrast.matches, layout, weigh, [&](const Match& match) {
+    return std::vector<Text>{{match_text(match, contrast)},
+                             {seconds_text(match.baseline.median_s)},
+                             {seconds_text(match.candidate.median_s)},
+                             {match.ratio ? ratio_text(*match.ratio) : ""},
+                             {match.ratio ? change_text(*match.ratio) : ""},
+                             {peaks_text(match)},
+                             verdict_cell(match)};
+  });
+}
+
+void add_means(Document& page, const std::string& whose, const Contrast& contrast,
+               CompareLayout layout) {
+  const Table table{"Geometric mean of the matched cases" + whose,
+                    {{"kernel"},
+                     {"on"},
+                     {"cases", Align::right},
+                     {"ratio", Align::right},
+                     {"change", Align::right}}};
+  const auto weigh = [](const MeanRatio& mean) { return ratio_weight(mean.ratio); };
+  add_table(page, table, contrast.means, layout, weigh, [](const MeanRatio& mean) {
+    return std::vector<Text>{{mean.kernel},
+                             {mean.on_gpu ? "GPU" : "CPU"},
+                             {count_text(mean.cases)},
+                             {ratio_text(mean.ratio)},
+                             {change_text(mean.ratio)}};
+  });
+}
+
+std::string standing_text(const std::optional<Pooled>& side) {
+  if (!side) return "missing";
+  if (side->timed()) return seconds_text(side->median_s);
+  return name_of(side->status) + (side->reason ? ": " + *side->reason : "");
+}
+
+void add_unmatched(Document& page, const Contrast& contrast, CompareLayout layout) {
+  const Table table{"Not compared", {{"case"}, {"baseline"}, {"new"}}};
+  const auto device = [](const std::optional<Pooled>& side) {
+    return side ? side->device : std::nullopt;
+  };
+  add_table(page, table, contrast.unmatched, layout, std::mem_fn(&Unmatched::regressed),
+            [&](const Unmatched& u) {
+              return std::vector<Text>{
+                  {case_text(u.asked, contrast, device(u.baseline), device(u.candidate))},
+                  {standing_text(u.baseline)},
+                  {standing_text(u.candidate), u.regressed() ? Tone::bad : Tone::plain}};
+            });
+}
+
+Block differences_block(const Comparison& comparison, size_t width) {
+  const std::vector<SideDifference> found = side_differences(comparison);
+  if (found.empty())
+    return Lines{{"The sides record the same machine, build and settings.", Tone::faint}};
+  Table table{"What differs", {{""}}};
+  Strings names;
+  for (const Side& side : comparison.sides)
+    table.columns.push_back({names.emplace_back(side.name)});
+  Lines lines{{"What differs: " + join(names, " → "), Tone::strong}};
+  for (const auto& [name, values] : found) {
+    table.rows.push_back({{name, Tone::faint}});
+    for (const std::string& value : values) table.rows.back().push_back({value});
+    lines.push_back({name + ": " + join(values, " → ")});
+  }
+  table = fitted(std::move(table), width);
+  return table_width(table) <= width ? Block(table) : Block(lines);
+}
+
+Document details(const Comparison& comparison, CompareLayout layout) {
+  Document page{differences_block(comparison, layout.width)};
+  for (const Contrast& contrast : comparison.contrasts) {
+    add_matches(page, contrast_title(comparison, contrast), contrast, layout);
+    add_means(page, "", contrast, layout);
+    add_unmatched(page, contrast, layout);
+  }
+  return page;
+}
+
+}  // namespace
+
+Document compare_page(const Comparison& comparison, size_t width) {
+  Document page = details(comparison, {.width = width});
+  page.emplace_back(compare_outcome(comparison));
+  return page;
+}
+
+Document compare_overview(const Comparison& comparison) {
+  Document page{differences_block(comparison, SIZE_MAX)};
+  for (const Contrast& contrast : comparison.contrasts) {
+    add_means(page,
+              comparison.contrasts.size() == 1 ? "" : ": " + comparison.sides[contrast.side].name,
+              contrast, {});
+  }
+  return page;
+}
+
+Document compare_cases(const Comparison& comparison) {
+  Document page;
+  for (const Contrast& contrast : comparison.contrasts) {
+    add_matches(page, contrast_title(comparison, contrast), contrast, {});
+    add_unmatched(page, contrast, {});
+  }
+  return page;
+}
+
+Document compare_comment(const Comparison& comparison) {
+  for (size_t rows = comment_rows;; rows /= 2) {
+    Document page = details(comparison, {.most_rows = rows});
+    page.insert(page.begin(), compare_outcome(comparison));
+    if (rows == 1 || markdown_text(page).size() <= comment_bytes) return page;
+  }
+}
+
+std::string match_text(const Match& match, const Contrast& contrast) {
+  return case_text(match.asked, contrast, match.baseline.device, match.candidate.device);
+}
+
+}  // namespace gpubench

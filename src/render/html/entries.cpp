@@ -1,0 +1,129 @@
+#include "render/html/entries.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "analysis/findings.hpp"
+#include "base/units.hpp"
+
+namespace gpubench::html {
+
+Source::Source(const Report& report, Palette& palette) : report(report), palette(palette) {
+  const std::vector<Figures> figures = figures_of(report);
+  for (size_t i = 0; i < figures.size(); ++i) all.push_back({&report.results[i], figures[i]});
+  const auto entry_of = [&](const Result* result) -> Entry& {
+    return all[static_cast<size_t>(result - report.results.data())];
+  };
+  std::set<Task> unequal_sweeps;
+  for (const BestShape& shape : best_shapes(report)) {
+    if (shape.outputs_differ) {
+      unequal_sweeps.insert(without_launch(*shape.best));
+      continue;
+    }
+    entry_of(shape.best).standing = Entry::best;
+    for (const Result* result : shape.tied) entry_of(result).standing = Entry::tied;
+  }
+  for (Entry& entry : all)
+    entry.same_work = !unequal_sweeps.contains(without_launch(*entry.result));
+  std::ranges::copy_if(all, std::back_inserter(timed),
+                       [](const Entry& entry) { return entry.result->timed(); });
+}
+
+std::string Source::name(Task task) const {
+  Job& job = task.asked.job;
+  if (job.kernel.empty()) job.kernel = job.size == 0 ? "Your kernels" : "Your kernels at size";
+  return report.name_of(task);
+}
+
+std::string Source::tooltip(const Entry& entry) const {
+  const Figures& figures = entry.figures;
+  Strings facts;
+  if (figures.median_s) {
+    facts.push_back(seconds_text(*figures.median_s) +
+                    (figures.noise ? " ±" + percent_text(*figures.noise, 1) : ""));
+  }
+  if (figures.bytes_per_s) {
+    facts.push_back((entry.result->bytes_lower_bound ? "≥" : "") + rate_text(*figures.bytes_per_s));
+  }
+  if (figures.peak_fraction) facts.push_back(percent_text(*figures.peak_fraction, 0) + " of peak");
+  if (entry.result->status != Status::ok) facts.push_back(name_of(entry.result->status));
+  for (const Note note : entry.result->notes) facts.push_back(name_of(note));
+  return name(*entry.result) + ": " + join(facts, ", ");
+}
+
+std::vector<Entries> by_rival(const Entries& entries) {
+  std::vector<Entries> rivals =
+      groups_of(entries, [](const Entry& entry) { return rival_of(entry.asked()); });
+  std::ranges::stable_sort(rivals, std::greater{}, [](const Entries& own) {
+    const auto rate = [](const Entry& entry) { return entry.figures.items_per_s; };
+    return rate(std::ranges::max(own, {}, rate));
+  });
+  return rivals;
+}
+
+std::vector<Entries> by_size(const Entries& entries) {
+  return groups_of(entries, [](const Entry& entry) { return entry.asked().job.size; });
+}
+
+Task contest_of(const Entry& entry) {
+  const Job& job = entry.asked().job;
+  return {{.job = {entry.result->subject.family, job.type, 0, job.params},
+           .timing = entry.asked().timing},
+          entry.result->device};
+}
+
+std::vector<Panel> panels_of(const Entries& entries, Task (*key_of)(const Entry&)) {
+  std::vector<Panel> panels;
+  std::vector<Panel> cpu_panels;
+  for (Entries& group : groups_of(entries, key_of)) {
+    Task key = key_of(group.front());
+    (key.on_gpu() ? panels : cpu_panels).push_back({std::move(key), std::move(group)});
+  }
+  std::multimap<Case, size_t> positions;
+  for (size_t i = 0; i < panels.size(); ++i) positions.emplace(job_of(panels[i].key.asked), i);
+  for (Panel& cpu : cpu_panels) {
+    const auto [first, last] = positions.equal_range(job_of(cpu.key.asked));
+    for (auto at = first; at != last; ++at) {
+      std::ranges::copy(cpu.entries, std::back_inserter(panels[at->second].entries));
+    }
+    if (first == last) panels.push_back(std::move(cpu));
+  }
+  return panels;
+}
+
+const Entry& pick_of(const Entries& attempts) {
+  return *std::ranges::min_element(attempts, {}, [](const Entry& entry) {
+    return std::tuple(!entry.result->timed(), entry.standing != Entry::best,
+                      entry.figures.median_s.value_or(0));
+  });
+}
+
+Rate::Rate(const Entries& entries)
+    : in_bytes_(std::ranges::all_of(
+          entries, [](const Entry& e) { return !e.result->timed() || e.result->bytes > 0; })),
+      counted_(entries.front().result->subject.unit) {}
+
+std::optional<double> Rate::of(const Entry& entry) const {
+  const auto rate = in_bytes_ ? entry.figures.bytes_per_s : entry.figures.items_per_s;
+  return rate ? std::optional(*rate / 1e9) : std::nullopt;
+}
+
+Case factor_out(std::vector<Case>& cases) {
+  Case common;
+  const auto take = [&](auto part, auto field) {
+    if (!std::ranges::all_of(
+            cases, [&](const Case& c) { return c.*part.*field == cases.front().*part.*field; }))
+      return;
+    for (Case& asked : cases) common.*part.*field = std::exchange(asked.*part.*field, {});
+  };
+  take(&Case::job, &Job::kernel);
+  take(&Case::job, &Job::type);
+  take(&Case::job, &Job::size);
+  take(&Case::implementation, &Implementation::variant);
+  return common;
+}
+
+}  // namespace gpubench::html

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <array>
+
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+#include "render/html/charts.hpp"
+#include "render/html/line_chart.hpp"
+
+namespace gpubench::html {
+namespace {
+
+struct Knob {
+  std::optional<u32> LaunchRequest::* field;
+  const char* name;
+  const char* axis;
+};
+
+constexpr std::array knobs{Knob{&LaunchRequest::block, "block", "block (threads)"},
+                           Knob{&LaunchRequest::grid, "grid", "grid (blocks)"},
+                           Knob{&LaunchRequest::blocks_per_sm, "grid", "grid (blocks per SM)"},
+                           Knob{&LaunchRequest::threads, "threads", "CPU threads"}};
+
+Task contest_at_size(const Entry& entry) {
+  Task key = contest_of(entry);
+  key.asked.job.size = entry.asked().job.size;
+  return key;
+}
+
+/// One rival's entries, by the knob's setting. Those that left it alone are not among them.
+std::vector<Entries> by_setting(Entries own, const Knob& knob) {
+  std::erase_if(own, [&](const Entry& entry) { return !(entry.asked().launch.*knob.field); });
+  return groups_of(own, [&](const Entry& entry) { return entry.asked().launch.*knob.field; });
+}
+
+/// A sweep by multiples has its middle value far below the middle of its range.
+Spacing spacing_of(const Series& series) {
+  std::vector<double> settings;
+  for (const Point& point : series.points) settings.push_back(point.x);
+  std::ranges::sort(settings);
+  return settings[(settings.size() - 1) / 2] < 0.3 * settings.back() ? Spacing::log2
+                                                                     : Spacing::binary;
+}
+
+Chart knob_chart(const Source& source, const std::vector<Entries>& rivals, const Knob& knob) {
+  LineChart chart{
+      .title = source.name(contest_at_size(rivals.front().front())) + ": time against " + knob.name,
+      .y = {"median time", Spacing::log10, seconds_tick}};
+  bool picked = false;
+  for (const Entries& own : rivals) {
+    Series series{rival_of(own.front().asked()), source.palette.of(own.front().asked())};
+    // A sweep of threads has no final. A sweep of shapes has no best where their outputs differ.
+    const Entry& pick = pick_of(own);
+    const Result* best =
+        pick.standing == Entry::best || !pick.result->on_gpu() ? pick.result : nullptr;
+    Strings tied;
+    for (const Entries& attempts : by_setting(own, knob)) {
+      const Entry& entry = pick_of(attempts);
+      const u32 setting = (entry.asked().launch.*knob.field).value_or(0);
+      series.points.push_back({static_cast<double>(setting), entry.figures.median_s.value_or(0),
+                               source.tooltip(entry),
+                               entry.result == best ? "best: " + count_text(setting) : ""});
+      picked |= attempts.size() > 1;
+      if (entry.standing == Entry::tied) tied.push_back(count_text(setting));
+    }
+    if (!tied.empty())
+      chart.notes.push_back(formatted("Tied with {}'s best: {}.", series.name, some_of(tied, 8)));
+    chart.series.push_back(std::move(series));
+  }
+  chart.x = {knob.axis, spacing_of(chart.series.front())};
+  if (picked)
+    chart.notes.push_back(formatted("Each point is the best launch with that {}.", knob.name));
+  return drawn(std::move(chart));
+}
+
+}  // namespace
+
+Gallery launch_charts(const Source& source) {
+  Gallery gallery("Against launch shape",
+                  "Lower is faster, on a log scale. A ring marks the best. Where the finalists "
+                  "were measured again, "
+                  "that decides it, so it need not be the lowest point.");
+  for (const Entries& contest : groups_of(source.timed, contest_at_size)) {
+    for (const Knob& knob : knobs) {
+      std::vector<Entries> rivals = by_rival(contest);
+      std::erase_if(rivals, [&](const Entries& own) { return by_setting(own, knob).size() < 2; });
+      if (!rivals.empty()) gallery.add([&] { return knob_chart(source, rivals, knob); });
+    }
+  }
+  return gallery;
+}
+
+}  // namespace gpubench::html

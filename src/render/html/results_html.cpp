@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+#include "render/html/charts.hpp"
+#include "render/html/markup.hpp"
+#include "render/html/page.hpp"
+#include "render/html/pages.hpp"
+#include "render/machine_page.hpp"
+#include "render/results_page.hpp"
+
+namespace gpubench::html {
+namespace {
+
+constexpr size_t most_charted_reports = 32;
+constexpr size_t table_columns = 140;  // the characters that a printed page holds
+
+/// "sum on NVIDIA H100 80GB HBM3".
+std::string title_of(const Report& report) {
+  Strings kernels;
+  Strings devices;
+  const auto add_once = [](Strings& names, const std::string& name) {
+    if (names.size() <= 3 && std::ranges::count(names, name) == 0) names.push_back(name);
+  };
+  for (const Result& result : report.results) {
+    add_once(kernels, result.asked.job.kernel);
+    const Gpu* gpu = report.machine.gpu(result.device);
+    if (gpu != nullptr && result.status != Status::skipped) add_once(devices, gpu->name);
+  }
+  if (kernels.size() > 3) kernels.back() = "more";
+  if (devices.size() > 3) devices.back() = "more";
+  const std::string what = report.settings.suite ? "The suite"
+                           : kernels.empty()     ? "No cases"
+                                                 : listed(kernels, "and");
+  return what + " on " +
+         (devices.empty() ? report.machine.cpu.name.value_or(report.label)
+                          : listed(devices, "and"));
+}
+
+std::string charts_of(const Source& source) {
+  std::string out;
+  for (const auto draw :
+       {size_charts, error_charts, launch_charts, heat_maps, side_by_side_charts, spread_charts}) {
+    out += draw(source).html();
+  }
+  return two_columns(out);
+}
+
+std::string article_of(const Report& report, Palette& palette, bool charted) {
+  const Source source(report, palette);
+  Lines findings = winner_lines(source);
+  std::ranges::move(finding_lines(report), std::back_inserter(findings));
+  std::ranges::stable_sort(findings, {}, [](const Text& line) {
+    return line.tone == Tone::bad ? 0 : line.tone == Tone::warning ? 1 : 2;
+  });
+
+  std::string summary;
+  for (const Table& table : suite_summary(report)) summary += table_html(table);
+  std::string tables;
+  for (const Table& table : results_tables(report, table_columns)) tables += table_html(table);
+
+  std::string out = header_html(title_of(report), results_heading(report));
+  out += findings_html(findings) + summary;
+  if (charted) out += charts_of(source);
+  out += section_html("Machine",
+                      two_columns(document_html(machine_page(report.tool, report.machine))));
+  out += command_html(report.command);
+  return out + section_html("Every case", tables + lines_html(note_lines(report)));
+}
+
+/// Leads a page of several reports, so that a wrong answer in the last is not missed.
+std::string contents_of(std::span<const Report> reports, const std::string& title) {
+  Lines findings;
+  std::string links;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    const Report& report = reports[i];
+    for (const Text& line : failure_lines(report))
+      findings.push_back({report.label + ": " + line.text, line.tone});
+    links += formatted("<li><a href='#report-{}'>{}</a> {}</li>\n", i + 1,
+                       escaped(report.label + ": " + title_of(report)),
+                       element("span", {command_text(report.command), Tone::faint}));
+  }
+  if (reports.size() > most_charted_reports) {
+    findings.push_back({formatted("Only the first {} reports have charts.", most_charted_reports)});
+  }
+  return formatted("<nav>{}\n{}<ol>\n{}</ol></nav>\n", element("h1", {title}),
+                   findings_html(findings), links);
+}
+
+}  // namespace
+
+std::string results_html(std::span<const Report> reports) {
+  const std::string title =
+      reports.size() == 1 ? title_of(reports.front()) : counted(reports.size(), "report");
+  std::string body = reports.size() == 1 ? "" : contents_of(reports, title);
+  Palette palette;
+  for (size_t i = 0; i < reports.size(); ++i) {
+    body += formatted("<article id='report-{}'>\n{}</article>\n", i + 1,
+                      article_of(reports[i], palette, i < most_charted_reports));
+  }
+  return page_html(title, body);
+}
+
+}  // namespace gpubench::html

@@ -1,0 +1,159 @@
+#include "render/results_columns.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+#include "render/results_page.hpp"
+
+namespace gpubench {
+namespace {
+
+using std::string;
+
+template <class Enum>
+string name_if(std::optional<Enum> value) {
+  return value ? name_of(*value) : "";
+}
+
+string kernel_of(const Result& r) { return r.asked.job.kernel; }
+string type_of(const Result& r) { return name_if(r.asked.job.type); }
+string variant_of(const Result& r) { return r.asked.implementation.variant; }
+string params_of(const Result& r) { return describe(all_params(without_arguments(r).asked)); }
+
+string argument_flags(const Result& r) {
+  Strings flags;
+  for (const auto& [name, value] : r.asked.implementation.arguments)
+    flags.push_back(formatted("--{} {}", name, value));
+  return join(flags, " ");
+}
+
+constexpr std::array all_facets{
+    Facet{"kernel", Align::left, true, kernel_of, kernel_of},
+    Facet{"GPU", Align::right, true,
+          [](const Result& r) { return r.device ? std::to_string(*r.device) : ""; },
+          [](const Result& r) { return formatted("GPU {}", r.device.value_or(0)); }},
+    Facet{"type", Align::left, true, type_of, type_of},
+    Facet{"memory", Align::left, true,
+          [](const Result& r) { return name_if(r.asked.timing.memory); },
+          [](const Result& r) { return name_if(r.asked.timing.memory) + " memory"; }},
+    Facet{"cache", Align::left, true, [](const Result& r) { return name_if(r.asked.timing.cache); },
+          [](const Result& r) { return name_if(r.asked.timing.cache) + " cache"; }},
+    Facet{"params", Align::left, true, params_of, params_of},
+    Facet{"arguments", Align::left, true, argument_flags, argument_flags},
+    Facet{"size", Align::right, true, [](const Result& r) { return size_text(r.asked.job.size); },
+          [](const Result& r) {
+            return size_text(r.asked.job.size) + " " + r.subject.unit +
+                   (r.asked.job.size == 1 ? "" : "s");
+          }},
+    Facet{"variant", Align::left, false, variant_of, variant_of},
+};
+
+/// A column of one optional number.
+template <class Get, class Write>
+Measure number(const string& heading, Get get, Write write, bool if_room = false) {
+  return {{heading, Align::right},
+          [=](const Row& row) {
+            const auto value = get(row);
+            return Text{value ? write(*value) : ""};
+          },
+          if_room};
+}
+
+auto figure(std::optional<double> Figures::* field) {
+  return [=](const Row& row) { return row.figures.*field; };
+}
+
+template <class T>
+auto launched(std::optional<T> Launch::* field) {
+  return [=](const Row& row) { return row.result->launch.*field; };
+}
+
+auto energy(std::optional<double> Energy::* field) {
+  return [=](const Row& row) { return row.result->energy.*field; };
+}
+
+string billions(double value) { return rounded_text(value / 1e9); }
+
+/// A row that never ran shows the shape that it was asked for.
+Text launch_cell(const Row& row) {
+  const Case& asked = row.result->asked;
+  if (string used = launch_text(row.result->launch); !used.empty()) return {std::move(used)};
+  if (!asked.launch.block && !asked.launch.grid && !asked.launch.blocks_per_sm) return {};
+  const string grid = asked.launch.grid            ? std::to_string(*asked.launch.grid)
+                      : asked.launch.blocks_per_sm ? formatted("{}/SM", *asked.launch.blocks_per_sm)
+                                                   : "?";
+  return {grid + "×" + (asked.launch.block ? std::to_string(*asked.launch.block) : "?"),
+          Tone::faint};
+}
+
+Text median_cell(const Row& row) {
+  if (!row.figures.median_s) return {};
+  const string text = seconds_text(*row.figures.median_s);
+  return {text.ends_with(" s") ? text + " " : text};  // keeps the digits in line with ms and µs
+}
+
+Text bandwidth_cell(const Row& row) {
+  if (!row.figures.bytes_per_s) return {};
+  return {(row.result->bytes_lower_bound ? "≥" : "") + billions(*row.figures.bytes_per_s)};
+}
+
+Text peak_cell(const Row& row) {
+  if (!row.figures.peak_fraction) return {};
+  const string share = percent_text(*row.figures.peak_fraction, 0);
+  return row.figures.impossible_rate ? Text{share + "?", Tone::warning} : Text{share};
+}
+
+Text check_cell(const Row& row) {
+  constexpr std::array tones{Tone::good, Tone::warning, Tone::bad, Tone::faint, Tone::bad};
+  const Result& result = *row.result;
+  return {name_of(result.status) + note_marks(result),
+          tones.at(static_cast<size_t>(result.status))};
+}
+
+std::vector<Measure> resource_columns() {
+  return {number("regs", launched(&Launch::registers), count_text),
+          number("shared", launched(&Launch::shared_bytes), bytes_text),
+          number("spills", launched(&Launch::local_bytes), bytes_text),
+          number("occ.", launched(&Launch::occupancy),
+                 [](double share) { return percent_text(share, 0); })};
+}
+
+std::vector<Measure> estimate_columns(const string& unit, const Constant& exact) {
+  const auto estimate = [](const Row& row) { return row.result->answer.value; };
+  return {number("G" + unit + "s/s", figure(&Figures::items_per_s), billions),
+          number(
+              "estimate", estimate, [](double value) { return formatted("{:.9f}", value); }, true),
+          number("from " + exact.name, estimate,
+                 [=](double value) { return formatted("{:.1e}", std::abs(value - exact.value)); })};
+}
+
+}  // namespace
+
+std::span<const Facet> facets() { return all_facets; }
+
+std::vector<Measure> measures(std::span<const Row> rows) {
+  std::vector<Measure> list{{{"launch", Align::right}, launch_cell}};
+  const auto append = [&](std::vector<Measure> more) {
+    std::ranges::move(more, std::back_inserter(list));
+  };
+  const Subject& subject = rows.front().result->subject;
+  if (subject.lists_resources) append(resource_columns());
+  append({{{"median", Align::right}, median_cell},
+          number("noise", figure(&Figures::noise),
+                 [](double noise) { return "±" + percent_text(noise, noise < 0.0995 ? 1 : 0); })});
+  if (subject.estimates) append(estimate_columns(subject.unit, *subject.estimates));
+  append({{{"GB/s", Align::right}, bandwidth_cell},
+          {{"peak", Align::right}, peak_cell},
+          number("speed-up", figure(&Figures::speedup), ratio_text),
+          number("J/run", energy(&Energy::joules_per_run),
+                 [](double joules) { return formatted("{:.3g}", joules); }),
+          number("watts", energy(&Energy::mean_watts),
+                 [](double watts) { return rounded_text(watts); }),
+          {{"check"}, check_cell}});
+  return list;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,38 @@
+// The one list of columns behind the terminal's, Markdown's and HTML's tables of results.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "analysis/figures.hpp"
+#include "render/document.hpp"
+
+namespace gpubench {
+
+struct Row {
+  const Result* result;
+  Figures figures;
+};
+
+/// A part of the case. It is a column where it varies, and part of the heading where it does not.
+struct Facet {
+  const char* heading;
+  Align align;
+  bool can_split;                      ///< whether a wide table may become one table for each value
+  std::string (*cell)(const Result&);  ///< empty where it means nothing to the row
+  std::string (*phrase)(const Result&);
+};
+
+/// Outermost first.
+std::span<const Facet> facets();
+
+/// Something that was measured. It is left out of a table in which no row has it.
+struct Measure {
+  Column column;
+  std::function<Text(const Row&)> cell;
+  bool if_room = false;
+};
+
+std::vector<Measure> measures(std::span<const Row> rows);
+
+}  // namespace gpubench

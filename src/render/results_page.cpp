@@ -1,0 +1,75 @@
+#include "render/results_page.hpp"
+
+#include <algorithm>
+
+#include "base/formatted.hpp"
+#include "base/units.hpp"
+
+namespace gpubench {
+namespace {
+
+Strings unusual_settings(const Settings& settings) {
+  Strings words;
+  if (settings.suite) words.push_back("suite " + *settings.suite);
+  if (settings.source) words.push_back(*settings.source);
+  if (settings.reference) words.push_back("checked against " + *settings.reference);
+  if (settings.input != Input::random) words.push_back(name_of(settings.input) + " input");
+  if (settings.seed != Settings{}.seed) words.push_back(formatted("seed {}", settings.seed));
+  if (settings.runs > 1) words.push_back(counted(settings.runs, "run"));
+  if (settings.profile) words.emplace_back("one launch a case, for a profiler");
+  return words;
+}
+
+}  // namespace
+
+Document results_page(const Report& report, size_t width) {
+  Document page{results_heading(report)};
+  std::ranges::move(results_tables(report, width), std::back_inserter(page));
+  Lines footer = finding_lines(report);
+  std::ranges::move(note_lines(report), std::back_inserter(footer));
+  page.emplace_back(footer);
+  std::ranges::move(suite_summary(report), std::back_inserter(page));
+  return page;
+}
+
+Lines results_heading(const Report& report) {
+  Strings title = unusual_settings(report.settings);
+  title.insert(title.begin(), report.label);
+  if (report.started) title.push_back(*report.started);
+  Lines lines{{join(title, " · "), Tone::faint}};
+
+  for (const Gpu& gpu : report.machine.gpus) {
+    if (std::ranges::count(report.results, gpu.index, &Result::device) == 0) continue;
+    const std::string peak =
+        gpu.peak_bytes_per_s ? ", peak " + rate_text(*gpu.peak_bytes_per_s) : "";
+    lines.push_back({formatted("GPU {}: {}{}", gpu.index, gpu.name, peak)});
+  }
+  if (!std::ranges::all_of(report.results, &Result::on_gpu)) {
+    const Cpu& cpu = report.machine.cpu;
+    Strings words{cpu.name.value_or("unknown")};
+    if (cpu.threads) words.push_back(counted(*cpu.threads, "thread"));
+    if (cpu.simd) words.push_back(*cpu.simd);
+    lines.push_back({"CPU: " + join(words, ", ")});
+  }
+  return lines;
+}
+
+std::string launch_text(const Launch& launch) {
+  if (launch.threads) return counted(*launch.threads, "thread");
+  return launch.grid && launch.block ? formatted("{}×{}", *launch.grid, *launch.block) : "";
+}
+
+Task without_arguments(Task task) {
+  task.asked.implementation.arguments.clear();
+  return task;
+}
+
+char note_letter(Note note) { return std::string_view("cfntbu").at(static_cast<size_t>(note)); }
+
+std::string note_marks(const Result& result) {
+  std::string letters;
+  for (const Note note : result.notes) letters += note_letter(note);
+  return letters.empty() ? "" : " [" + letters + "]";
+}
+
+}  // namespace gpubench

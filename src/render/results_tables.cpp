@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/formatted.hpp"
+#include "base/groups.hpp"
+#include "render/results_columns.hpp"
+#include "render/results_page.hpp"
+
+namespace gpubench {
+namespace {
+
+using Rows = std::vector<Row>;
+
+constexpr size_t narrowest_bar = 5;
+constexpr size_t widest_bar = 16;
+constexpr double linear_span = 100;  // beyond this, the slower rows' bars would all be slivers
+
+bool is_params(const Facet& facet) { return std::string_view(facet.heading) == "params"; }
+
+/// A CPU row has no memory kind, and that does not make the memory kind vary. Having no params is a
+/// value.
+bool varies(const Facet& facet, const Rows& rows) {
+  std::set<std::string> values;
+  for (const Row& row : rows) values.insert(facet.cell(*row.result));
+  if (!is_params(facet)) values.erase("");
+  return values.size() > 1;
+}
+
+std::string heading_of(const Rows& rows, const Report& report) {
+  Strings phrases;
+  for (const Facet& facet : facets()) {
+    const auto row =
+        std::ranges::find_if(rows, [&](const Row& r) { return !facet.cell(*r.result).empty(); });
+    const bool only_gpu =
+        std::string_view(facet.heading) == "GPU" && report.machine.gpus.size() < 2;
+    if (row != rows.end() && !only_gpu && !varies(facet, rows))
+      phrases.push_back(facet.phrase(*row->result));
+  }
+  std::set<std::string> values;
+  for (const Row& row : rows) {
+    if (row.result->answer.value) values.insert(formatted("{:.14g}", *row.result->answer.value));
+  }
+  if (values.size() == 1) phrases.push_back("value " + *values.begin());
+  return join(phrases, " · ");
+}
+
+void add_column(Table& table, const Rows& rows, const Measure& measure) {
+  std::vector<Text> cells;
+  for (const Row& row : rows) cells.push_back(measure.cell(row));
+  if (std::ranges::all_of(cells, [](const Text& cell) { return cell.text.empty(); })) return;
+  table.columns.push_back(measure.column);
+  for (size_t i = 0; i < cells.size(); ++i) table.rows[i].push_back(std::move(cells[i]));
+}
+
+Table table_of(const Rows& rows, bool roomy) {
+  Table table{.rows = std::vector<std::vector<Text>>(rows.size())};
+  for (const Facet& facet : facets()) {
+    if (!varies(facet, rows)) continue;
+    add_column(table, rows, {{facet.heading, facet.align}, [&](const Row& row) {
+                               return Text{facet.cell(*row.result)};
+                             }});
+  }
+  for (const Measure& measure : measures(rows)) {
+    if (roomy || !measure.if_room) add_column(table, rows, measure);
+  }
+  return table;
+}
+
+std::string bar_text(double fraction, size_t width) {
+  constexpr std::array eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto length =
+      static_cast<size_t>(std::max(1.0, std::round(fraction * static_cast<double>(8 * width))));
+  std::string bar;
+  for (size_t i = 0; i < length / 8; ++i) bar += "█";
+  return bar + eighths.at(length % 8);
+}
+
+/// Where a variant has several rows, a bar of each row's throughput shows the sweep's shape.
+void add_bars(Table& table, const Rows& rows, size_t width) {
+  const size_t room = width - std::min(width, table_width(table) + 2);
+  if (room < narrowest_bar || groups_of(
+                                  rows,
+                                  [](const Row& r) {
+                                    return r.result->asked.implementation.variant;
+                                  }).size() == rows.size())
+    return;
+  std::set<double> rates;
+  for (const Row& row : rows) {
+    if (row.figures.items_per_s) rates.insert(*row.figures.items_per_s);
+  }
+  if (rates.empty()) return;
+  const double most = *rates.rbegin();
+  const double least = *rates.begin();
+  const bool logarithmic = most > linear_span * least;
+  const auto share = [&](double rate) {
+    return logarithmic ? std::log(rate / least) / std::log(most / least) : rate / most;
+  };
+  const char* heading = !logarithmic ? "speed" : room < 9 ? "log" : "log speed";
+  add_column(table, rows, {{heading}, [&](const Row& row) {
+                             const auto rate = row.figures.items_per_s;
+                             return Text{
+                                 rate ? bar_text(share(*rate), std::min(room, widest_bar)) : "",
+                                 Tone::faint};
+                           }});
+}
+
+/// CPU rows have no GPU, memory kind or cache state. They stay with the first part, near the
+/// speed-ups that refer to them.
+std::vector<Rows> parts_of(const Rows& rows, const Facet& facet) {
+  const auto first =
+      std::ranges::find_if(rows, [&](const Row& row) { return !facet.cell(*row.result).empty(); });
+  return groups_of(rows, [&](const Row& row) {
+    const std::string cell = facet.cell(*row.result);
+    return cell.empty() && !is_params(facet) ? facet.cell(*first->result) : cell;
+  });
+}
+
+void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& report, size_t width) {
+  Table table = table_of(rows, true);
+  if (table_width(table) > width) table = table_of(rows, false);
+  const auto outer = std::ranges::find_if(
+      facets(), [&](const Facet& f) { return f.can_split && varies(f, rows); });
+  if (outer != facets().end() && table_width(table) > width) {
+    for (const Rows& part : parts_of(rows, *outer)) add_tables(tables, part, report, width);
+    return;
+  }
+  table.heading = heading_of(rows, report);
+  if (!report.settings.suite) add_bars(table, rows, width);
+  tables.push_back(std::move(table));
+}
+
+}  // namespace
+
+std::vector<Table> results_tables(const Report& report, size_t width) {
+  const std::vector<Figures> figures = figures_of(report);
+  Rows rows;
+  for (size_t i = 0; i < figures.size(); ++i) rows.push_back({&report.results[i], figures[i]});
+  std::vector<Table> tables;
+  for (const Rows& part : groups_of(rows, [](const Row& r) { return r.result->subject.family; }))
+    add_tables(tables, part, report, width);
+  return tables;
+}
+
+}  // namespace gpubench

@@ -1,0 +1,66 @@
+#include "user/checking.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace gpubench::user {
+namespace {
+
+/// y = 2x on the host, right until a test spoils it.
+struct Doubling : testing::Test {
+  static constexpr u64 length = 70'001;  // two pieces
+
+  static OperandList doubled() {
+    OperandList operands{{"x", true, Array({}, length, Memory::pageable, 1)},
+                         {"y", false, Array({}, length, Memory::pageable, 2)}};
+    operands[0].array.start_as({Values::one_to_two, 7});
+    operands[1].array.start_as({});
+    for (u64 i = 0; i < length; ++i)
+      operands[1].array.data<float>()[i] = 2 * operands[0].array.data<float>()[i];
+    return operands;
+  }
+
+  [[nodiscard]] std::string fault() const {
+    return check_operands(found, reference).fault.value_or("none");
+  }
+
+  OperandList found = doubled();
+  Reference reference{doubled()};
+  float* x = found[0].array.data<float>();
+  float* y = found[1].array.data<float>();
+};
+
+TEST_F(Doubling, RoundingPassesAndAnythingMoreIsNamed) {
+  y[69'999] *= 1.00005F;
+  EXPECT_EQ(fault(), "none");
+  EXPECT_TRUE(check_operands(found, reference).has_reference);
+  y[69'999] *= 1.001F;
+  EXPECT_TRUE(fault().starts_with("element 69999 of y is ")) << fault();
+  reference.tolerance = 0.01;
+  EXPECT_EQ(fault(), "none");
+  y[3] = NAN;
+  EXPECT_TRUE(fault().starts_with("element 3 of y is nan")) << fault();
+}
+
+TEST_F(Doubling, AWriteOutsideAnArrayOrIntoAnInputIsWrong) {
+  x[5] += 1;
+  EXPECT_EQ(fault(), "x is an input, but its element 5 was changed");
+  x[-1] = 0;
+  EXPECT_EQ(fault(), "x was written before the start, at element -1");
+  x[length] = 0;
+  EXPECT_EQ(fault(), "x was written past the end, at element 70001 of 70001");
+}
+
+TEST_F(Doubling, NothingIsProvedWithoutAnotherCallThatChangesSomething) {
+  EXPECT_FALSE(check_operands(found, {}).has_reference);
+  EXPECT_FALSE(check_operands(found, {doubled(), {}, true}).has_reference);
+  found[1].array.restore();
+  EXPECT_TRUE(
+      check_operands(found, {}).fault.value_or("").starts_with("the kernel changed no output"));
+  reference.operands[1].array.restore();
+  EXPECT_TRUE(fault() == "none" && check_operands(found, reference).doubt);
+}
+
+}  // namespace
+}  // namespace gpubench::user
