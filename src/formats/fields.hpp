@@ -101,6 +101,9 @@ void list_fields(Is<Case> auto& asked, auto& field) {
   field("blocks_per_sm", asked.launch.blocks_per_sm);
   field("threads", asked.launch.threads);
   field("params", asked.job.params);
+  field("sizes", asked.job.sizes);
+  field("block_shape", asked.launch.block_shape);
+  field("grid_shape", asked.launch.grid_shape);
 }
 
 void list_fields(Is<Launch> auto& launch, auto& field) {

@@ -52,6 +52,14 @@ struct Reader {
     for (const auto& [name, value] : node.members()) params[name] = value.scalar_text();
   }
 
+  static void read(const JsonNode& node, Sizes& sizes) {
+    for (const auto& [name, value] : node.members()) sizes[name] = value.count();
+  }
+
+  static void read(const JsonNode& node, Dim3& shape) {
+    for (size_t i = 0; i < shape.size(); ++i) read(node.item(i), shape.at(i));
+  }
+
   static void read(const JsonNode& node, std::set<Note>& notes) {
     for (const JsonNode& item : node.items()) {
       if (const auto note = named<Note>(item.string()))

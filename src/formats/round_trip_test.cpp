@@ -50,6 +50,10 @@ struct Scrambler {
                          "<b>", "|", "\n",  "\033[31m", " ",  "=1"};
     for (text.clear(); text.empty() || random() % 2 == 0;) text += pieces[random() % pieces.size()];
   }
+  void scramble(Dim3& shape) {
+    for (u32& extent : shape) scramble(extent);
+  }
+  void scramble(Sizes& sizes) { scramble(sizes["M"]); }
   void scramble(Params& params) {
     std::string name;
     scramble(name);

@@ -46,6 +46,8 @@ struct Writer {
                                                                   : Json(value);
   }
 
+  static Json json_of(const Sizes& sizes) { return sizes; }
+
   static Json json_of(const Params& params) {
     Json object = Json::object();
     for (const auto& [name, text] : params) {

@@ -20,11 +20,13 @@ Params all_params(const Case& asked) {
 std::string describe(const Case& asked) {
   Strings words{asked.job.kernel, asked.implementation.variant};
   if (asked.job.type) words.push_back(name_of(*asked.job.type));
-  if (asked.job.size != 0) words.push_back(size_text(asked.job.size));
+  words.push_back(sizes_text(asked.job));
   if (asked.timing.includes_copies()) words.push_back(name_of(*asked.timing.memory));
   if (asked.timing.cache == Cache::warm) words.emplace_back("warm");
-  if (asked.launch.block) words.push_back(formatted("block {}", *asked.launch.block));
-  if (asked.launch.grid) words.push_back(formatted("grid {}", *asked.launch.grid));
+  if (asked.launch.block)
+    words.push_back("block " + shape_text(*asked.launch.block, asked.launch.block_shape));
+  if (asked.launch.grid)
+    words.push_back("grid " + shape_text(*asked.launch.grid, asked.launch.grid_shape));
   if (asked.launch.blocks_per_sm)
     words.push_back(formatted("grid {}/SM", *asked.launch.blocks_per_sm));
   if (asked.launch.threads) words.push_back(counted(*asked.launch.threads, "thread"));
@@ -37,6 +39,20 @@ std::string describe(const Params& params) {
   Strings words;
   for (const auto& [name, value] : params) words.push_back(formatted("{}={}", name, value));
   return join(words, " ");
+}
+
+std::string sizes_text(const Job& job) {
+  if (!job.sizes) return job.size == 0 ? "" : size_text(job.size);
+  Params texts;
+  for (const auto& [name, size] : *job.sizes)
+    texts[name] = size > 65536 ? size_text(size) : std::to_string(size);
+  return describe(texts);
+}
+
+std::string shape_text(u32 count, std::optional<Dim3> shape) {
+  if (!shape) return std::to_string(count);
+  const auto [x, y, z] = *shape;
+  return z == 1 ? formatted("{}x{}", x, y) : formatted("{}x{}x{}", x, y, z);
 }
 
 }  // namespace gpubench

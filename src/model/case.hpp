@@ -20,12 +20,19 @@ constexpr auto spellings(Cache) { return std::array{"cold", "warm"}; }
 /// Named values, as text.
 using Params = std::map<std::string, std::string>;
 
+/// A job's sizes by name, like M, N and K.
+using Sizes = std::map<std::string, u64>;
+
+/// The extents of a block or a grid in x, y and z.
+using Dim3 = std::array<u32, 3>;
+
 /// What is computed. A job has one right answer, whoever computes it.
 struct Job {
   std::string kernel;
-  std::optional<Type> type;  ///< empty where the code fixes its own types
-  u64 size = 0;              ///< 0 only in results read from other tools
-  Params params;             ///< the kernel's own settings, where they are not the default
+  std::optional<Type> type;    ///< empty where the code fixes its own types
+  u64 size = 0;                ///< the first of its sizes; 0 only in results read from other tools
+  std::optional<Sizes> sizes;  ///< unless its one size has no name
+  Params params;               ///< the kernel's own settings, where they are not the default
 
   auto operator<=>(const Job&) const = default;
 };
@@ -56,6 +63,10 @@ struct LaunchRequest {
   std::optional<u32> grid;
   std::optional<u32> blocks_per_sm;
   std::optional<u32> threads;  ///< on the CPU
+  /// Where the block or the grid has two or three dimensions. `block` and `grid` are their
+  /// products.
+  std::optional<Dim3> block_shape;
+  std::optional<Dim3> grid_shape;
 
   auto operator<=>(const LaunchRequest&) const = default;
 };
@@ -88,5 +99,9 @@ Params all_params(const Case& asked);
 /// "sum tuned i32 2^26 pinned block 256". Device memory and a cold cache go without saying.
 std::string describe(const Case& asked);
 std::string describe(const Params& params);
+/// "2^26", or "K=256 M=1024".
+std::string sizes_text(const Job& job);
+/// "256", or "16x16", as --block takes it.
+std::string shape_text(u32 count, std::optional<Dim3> shape);
 
 }  // namespace gpubench

@@ -70,7 +70,7 @@ std::vector<Entries> by_size(const Entries& entries) {
 
 Task contest_of(const Entry& entry) {
   const Job& job = entry.asked().job;
-  return {{.job = {entry.result->subject.family, job.type, 0, job.params},
+  return {{.job = {entry.result->subject.family, job.type, 0, {}, job.params},
            .timing = entry.asked().timing},
           entry.result->device};
 }
