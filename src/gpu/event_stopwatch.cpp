@@ -35,6 +35,7 @@ EventStopwatch::EventStopwatch(const Device& device)
 // Their number varies, or a case could land on the same slots in every sample of one process, and
 // on others in the next.
 void EventStopwatch::empty_cache() {
+  release_persisting_lines();
   launch_flush(flush_buffer_.get(), flush_bytes_, device_);
   for (int left = std::uniform_int_distribution(16, 19)(random_); left > 0; --left)
     launch_empty_kernel(device_.stream);
@@ -78,6 +79,7 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
 }
 
 void EventStopwatch::start_case() {
+  release_persisting_lines();  // or a warm case would have less of the cache than the last one
   telemetry_.notes.clear();
   gate_failures_ = std::min(gate_failures_, max_gate_failures - 1);  // one more try
 }

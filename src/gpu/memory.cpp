@@ -92,6 +92,11 @@ void wait_for_scrubbing() {
   std::this_thread::sleep_for(std::chrono::duration<double>(scrubbed_at_s - host::now_s()));
 }
 
+void release_persisting_lines() {
+  if (attribute(cudaDevAttrMaxPersistingL2CacheSize, current_device().index) > 0)
+    CUDA_CHECK(cudaCtxResetPersistingL2Cache());
+}
+
 u64 free_device_bytes() {
   size_t free = 0;
   size_t total = 0;

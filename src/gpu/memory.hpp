@@ -25,6 +25,10 @@ std::shared_ptr<T> allocate_array(Memory memory, u64 count) {
 /// CUDA has no call that waits for it, so this waits for as long as a slower card would need.
 void wait_for_scrubbing();
 
+/// A kernel can ask the L2 to keep the lines that it touches, and those outlast any flush. This
+/// makes ordinary lines of them again, on the current GPU.
+void release_persisting_lines();
+
 /// On the current GPU.
 u64 free_device_bytes();
 
