@@ -6,8 +6,7 @@ namespace gpubench::add {
 template <class T>
 Launcher<T> with_cub(const Shape& /*shape*/) {
   return cub_transform<T>([](const Operands<T>& data, i64 count, cudaStream_t stream) {
-    return cub::DeviceTransform::Transform(cuda::std::make_tuple(data.a, data.b), data.out, count,
-                                           cuda::std::plus<T>{}, stream);
+    return cub_map(cuda::std::plus<T>{}, data.out, count, stream, data.a, data.b);
   });
 }
 

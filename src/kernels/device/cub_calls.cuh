@@ -2,8 +2,15 @@
 #pragma once
 
 #include <cub/device/device_reduce.cuh>
-#include <cub/device/device_transform.cuh>
+#include <cub/version.cuh>
+#include <cuda/std/tuple>
 #include <set>
+
+#if CUB_VERSION >= 200800
+#include <cub/device/device_transform.cuh>
+#else
+#include <cub/device/device_for.cuh>
+#endif
 
 #include "gpu/memory.hpp"
 #include "gpu/stream.hpp"
@@ -32,6 +39,34 @@ Launcher<T> cub_reduction(const Shape& shape, Call call) {
             with_count(scratch.get(), bytes, data, stream);
           }};
 }
+
+#if CUB_VERSION >= 200800
+/// out[i] = operation(in[i]...)
+template <class T, class Operation, class... In>
+cudaError_t cub_map(Operation operation, T* out, i64 count, cudaStream_t stream, In*... in) {
+  return cub::DeviceTransform::Transform(cuda::std::make_tuple(in...), out, count, operation,
+                                         stream);
+}
+#else
+template <class T, class Operation, class... In>
+struct MapElement {
+  Operation operation;
+  T* out;
+  cuda::std::tuple<In*...> in;
+
+  __device__ void operator()(i64 i) const {
+    out[i] = cuda::std::apply([&](In*... array) { return operation(array[i]...); }, in);
+  }
+};
+
+/// CUDA 12.8's CUB has no DeviceTransform. Its users, and its thrust::transform, call DeviceFor
+/// instead.
+template <class T, class Operation, class... In>
+cudaError_t cub_map(Operation operation, T* out, i64 count, cudaStream_t stream, In*... in) {
+  return cub::DeviceFor::Bulk(count, MapElement<T, Operation, In...>{operation, out, {in...}},
+                              stream);
+}
+#endif
 
 /// Wraps call(operands, count, stream), a cub::DeviceTransform. That fixes its tile size for the
 /// whole process from its first call on an architecture, so a sweep that began with a small size

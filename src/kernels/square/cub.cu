@@ -16,7 +16,7 @@ Launcher<T> with_cub(const Shape& shape) {
   if (shape.repeat > 1)
     throw CaseSkipped("CUB cannot store an element more than once in a launch, as --repeat asks");
   return cub_transform<T>([](const Operands<T>& data, i64 count, cudaStream_t stream) {
-    return cub::DeviceTransform::Transform(data.a, data.out, count, Square{}, stream);
+    return cub_map(Square{}, data.out, count, stream, data.a);
   });
 }
 
