@@ -16,9 +16,7 @@ void require_present(u32 index) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status != cudaSuccess || count == 0) {
-    int driver_version = 0;
-    cudaDriverGetVersion(&driver_version);
-    throw CaseSkipped(why_no_gpu(status, driver_version, std::getenv("CUDA_VISIBLE_DEVICES")));
+    throw CaseSkipped(why_no_gpu(status, driver_version(), std::getenv("CUDA_VISIBLE_DEVICES")));
   }
   if (index >= static_cast<u32>(count)) {
     throw CaseSkipped(formatted("--device {} does not exist: CUDA sees {}, numbered from 0", index,
@@ -109,6 +107,20 @@ std::string why_no_gpu(cudaError_t status, int driver_version, const char* visib
   if (visible_devices != nullptr)
     return formatted("CUDA_VISIBLE_DEVICES='{}' leaves no GPU visible", visible_devices);
   return "the NVIDIA driver finds no GPU";
+}
+
+int driver_version() {
+  int version = 0;
+  cudaDriverGetVersion(&version);
+  return version;
+}
+
+void require_driver_for_run(int driver_version) {
+  if (driver_version >= 12040) return;
+  throw EnvironmentError(
+      formatted("the NVIDIA driver is too old to load your kernels: it supports CUDA {}, and that "
+                "takes 12.4. Update it to 550 or later",
+                cuda_version_text(driver_version)));
 }
 
 std::string cuda_version_text(int version) {

@@ -35,6 +35,13 @@ std::optional<double> peak_bytes_per_s(int device);
 /// said and the value of CUDA_VISIBLE_DEVICES.
 std::string why_no_gpu(cudaError_t status, int driver_version, const char* visible_devices);
 
+/// The newest CUDA that the driver supports, such as 13000; 0 with no driver.
+int driver_version();
+
+/// Listing a cubin's kernels and their parameters takes calls that came with CUDA 12.4. Throws an
+/// EnvironmentError for an older driver.
+void require_driver_for_run(int driver_version);
+
 /// 13000 as "13.0".
 std::string cuda_version_text(int version);
 

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/errors.hpp"
 #include "gpu/nvml.hpp"
 
 namespace gpubench::gpu {
@@ -16,6 +17,11 @@ TEST(WhyNoGpu, EachCauseHasItsOwnMessage) {
   EXPECT_EQ(why_no_gpu(cudaErrorNoDevice, 13000, nullptr), "the NVIDIA driver finds no GPU");
   EXPECT_TRUE(
       why_no_gpu(cudaErrorSystemDriverMismatch, 13000, "0").starts_with("CUDA did not start"));
+}
+
+TEST(Driver, RunNeedsThatOfCuda12Point4) {
+  EXPECT_THROW(require_driver_for_run(12030), EnvironmentError);
+  EXPECT_NO_THROW(require_driver_for_run(12040));
 }
 
 TEST(Nvml, ACardThatItDoesNotKnowGivesNothing) {

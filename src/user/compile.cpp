@@ -1,5 +1,6 @@
 #include "user/compile.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <span>
 
@@ -76,13 +77,27 @@ void require_sound_toolchain(int code, const std::string& log,
   }
 }
 
+/// The flag that compiles for this GPU alone, or nothing if the user's own flags choose. From 9.0
+/// on, a GPU's own instructions, such as wgmma, are only in the target whose name ends in "a".
+Strings target_flags(const UserSource& source, const std::optional<std::string>& architecture) {
+  const auto chooses = [](const std::string& flag) {
+    return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture") ||
+           flag.starts_with("-gencode") || flag.starts_with("--generate-code");
+  };
+  if (std::ranges::any_of(source.compiler_flags, chooses)) return {};
+  const std::string target = architecture.value_or("90");
+  // Not -arch=sm_90a, which also asks for PTX without those instructions.
+  return {formatted("-gencode=arch=compute_{0}{1},code=sm_{0}{1}", target,
+                    std::stoi(target) >= 90 ? "a" : "")};
+}
+
 Strings nvcc_command(const UserSource& source, const Params& definitions,
                      const std::optional<std::string>& architecture) {
   Strings words{"nvcc", "-cubin", "-x", "cu", not_a_flag(source.path)};
   // As the main file, a header would be warned about its #pragma once.
   if (extension_of(source.path).find('h') != std::string::npos)
     words.insert(words.end() - 1, {"/dev/null", "-include"});
-  if (architecture) words.push_back("-arch=sm_" + *architecture);
+  std::ranges::move(target_flags(source, architecture), std::back_inserter(words));
   for (const auto& [name, value] : definitions) words.push_back(formatted("-D{}={}", name, value));
   words.insert(words.end(), source.compiler_flags.begin(), source.compiler_flags.end());
   for (const std::string& word : words) require_inert(word);

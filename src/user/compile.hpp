@@ -19,7 +19,7 @@ struct Binary {
 };
 
 /// Compiles a .cu file with the user's nvcc, or reads a .ptx or .cubin file as it is. The
-/// architecture is like "90"; with none, nvcc's default serves to check the file.
+/// architecture is like "90"; with none, the file is checked as if for an H100.
 /// A compile error is an InputError with the compiler's own words; no nvcc is an EnvironmentError.
 Binary compile(const UserSource& source, const Params& definitions,
                const std::optional<std::string>& architecture);

@@ -2,10 +2,12 @@
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
+#include "gpu/device.hpp"
 
 namespace gpubench::user {
 
 Cubin::Cubin(const std::string& image, const std::string& file) {
+  gpu::require_driver_for_run(gpu::driver_version());
   // Loading is lazy, so any of these calls may be the one that finds the image unfit for this GPU.
   const auto require = [&](cudaError_t status) {
     if (status == cudaSuccess) return;

@@ -225,3 +225,12 @@ def test_missing_shared_memory_is_suggested_as_the_cause(gpubench):
 def test_a_wrong_guess_at_the_bytes_is_called_impossible(gpubench):
     (gpubench.folder / "k.cu").write_text("__global__ void k(float* x, int n) { x[0] = 5; }", encoding="utf-8")
     assert "impossible rate" in gpubench("run", "k.cu", "--grid", "1").stdout
+
+
+def test_a_kernel_may_use_instructions_that_only_its_gpu_has(gpubench, gpu):
+    if gpu["compute_capability"] != "9.0":
+        pytest.skip("wgmma is Hopper's")
+    source = '__global__ void fenced(float* y, int n) { asm volatile("wgmma.fence.sync.aligned;"); y[0] = n; }'
+    (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
+    (row,) = gpubench.json("run", "k.cu", "--size", "128", "--block", "128")["results"]
+    assert row["runs"][0]["samples_s"]

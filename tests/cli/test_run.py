@@ -43,6 +43,21 @@ def test_one_kernel_needs_no_flag_and_the_guess_is_printed(gpubench):
     assert saved["settings"]["source_sha256"] == hashlib.sha256((EXAMPLES / "saxpy.cu").read_bytes()).hexdigest()
 
 
+HOPPER_ONLY = """
+__global__ void fenced(float* y, int n) {
+  asm volatile("wgmma.fence.sync.aligned;");
+  y[0] = n;
+}
+"""
+
+
+def test_with_no_gpu_a_file_is_compiled_for_hopper_unless_a_flag_says_otherwise(gpubench):
+    (gpubench.folder / "k.cu").write_text(HOPPER_ONLY, encoding="utf-8")
+    assert dry(gpubench, "k.cu").stderr.startswith("fenced(float*, int) gets")
+    refusal = dry(gpubench, "k.cu", "--nvcc-flag=-arch=sm_80", code=2).stderr
+    assert "wgmma.fence" in refusal and "sm_80" in refusal
+
+
 def test_several_kernels_are_listed(gpubench, many):
     listing = dry(gpubench, many, code=2).stderr
     assert all(
