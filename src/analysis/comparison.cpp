@@ -107,9 +107,10 @@ std::vector<std::pair<Slot, Slot>> paired_slots(const PooledSide& before, const 
 Match match_of(const Case& asked, const Pooled& baseline, const Pooled& candidate,
                double threshold) {
   const double ratio = candidate.median_s / baseline.median_s;
-  return {
-      asked, baseline, candidate, std::isnormal(ratio) ? std::optional(ratio) : std::nullopt,
-      judge(baseline.runs_s, candidate.runs_s, threshold, baseline.device ? gpu_timer_noise_s : 0)};
+  const Allowance allowance{std::max(baseline.resolution_s, candidate.resolution_s),
+                            std::max(baseline.host_wander, candidate.host_wander)};
+  return {asked, baseline, candidate, std::isnormal(ratio) ? std::optional(ratio) : std::nullopt,
+          judge(baseline.runs_s, candidate.runs_s, threshold, allowance)};
 }
 
 std::vector<MeanRatio> mean_ratios(const std::vector<Match>& matches) {
@@ -162,9 +163,10 @@ void require_common_case(const Contrast& contrast, const Side& baseline, const S
     return side.path + (own == contrast.unmatched.end() ? " has no results"
                                                         : " has '" + describe(own->asked) + "'");
   };
-  throw InputError(formatted("{} and {} have no case in common: {}, and {}", baseline.path,
+  throw InputError(formatted("{} and {} have no case in common: {}, and {}{}", baseline.path,
                              candidate.path, example(baseline, &Unmatched::baseline),
-                             example(candidate, &Unmatched::candidate)));
+                             example(candidate, &Unmatched::candidate),
+                             contrast.timers_differ() ? std::string(". ") + timers_advice : ""));
 }
 
 /// Labels where each side has one of its own; else paths; else paths with their places.
@@ -199,6 +201,18 @@ bool Unmatched::regressed() const {
 size_t Contrast::count(Verdict verdict) const {
   return static_cast<size_t>(
       std::ranges::count(matches, verdict, [](const Match& m) { return m.judgement.verdict; }));
+}
+
+bool Contrast::timers_differ() const {
+  std::set<Case> by_cupti;
+  for (const Unmatched& lone : unmatched) {
+    if (lone.asked.timing.timer == Timer::cupti) by_cupti.insert(lone.asked);
+  }
+  return std::ranges::any_of(unmatched, [&](const Unmatched& lone) {
+    Case twin = lone.asked;
+    twin.timing.timer = Timer::cupti;
+    return twin != lone.asked && by_cupti.contains(twin);
+  });
 }
 
 bool Contrast::regressed() const {

@@ -50,6 +50,9 @@ struct MeanRatio {
   double ratio = 1;
 };
 
+constexpr const char* timers_advice =
+    "Times from different timers are not compared; measure both sides with the same --timer";
+
 /// One side against the baseline. Cases are in the baseline's order.
 struct Contrast {
   size_t side = 1;            ///< its place in Comparison::sides
@@ -59,6 +62,8 @@ struct Contrast {
   std::vector<Unmatched> unmatched;
 
   [[nodiscard]] size_t count(Verdict verdict) const;
+  /// Whether a case is unmatched only because the sides took it with different timers.
+  [[nodiscard]] bool timers_differ() const;
   /// Whether a case is slower, wrong or lost.
   [[nodiscard]] bool regressed() const;
 };

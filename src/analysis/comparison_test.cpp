@@ -16,7 +16,7 @@ namespace {
 using Times = std::vector<double>;
 
 Verdict verdict_on(const Times& baseline, const Times& candidate, double noise_s = 0) {
-  return judge(baseline, candidate, 0.05, noise_s).verdict;
+  return judge(baseline, candidate, 0.05, {noise_s}).verdict;
 }
 
 /// The share of all the ways to deal the ranks in which the higher side's add up to as much as in
@@ -100,8 +100,8 @@ TEST(RankTest, HoldsOnBothSidesOfTheExactLimit) {
 TEST(Verdicts, NeedTheThresholdAndTheTimersNoise) {
   EXPECT_EQ(verdict_on({100e-6}, {105e-6}), Verdict::same);
   EXPECT_EQ(verdict_on({100e-6}, {105.1e-6}), Verdict::slower);
-  EXPECT_EQ(verdict_on({4e-6}, {5e-6}, gpu_timer_noise_s), Verdict::same);
-  EXPECT_EQ(verdict_on({4e-6}, {5.1e-6}, gpu_timer_noise_s), Verdict::slower);
+  EXPECT_EQ(verdict_on({4e-6}, {5e-6}, 1e-6), Verdict::same);
+  EXPECT_EQ(verdict_on({4e-6}, {5.1e-6}, 1e-6), Verdict::slower);
   EXPECT_EQ(verdict_on({2.2e-9}, {1.8e-9}), Verdict::faster);
 }
 

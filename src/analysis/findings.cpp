@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/figures.hpp"
+#include "analysis/resolution.hpp"
 #include "analysis/statistics.hpp"
 #include "analysis/verdict.hpp"
 #include "base/groups.hpp"
@@ -59,7 +60,8 @@ BestShape best_of(const Group& sweep) {
                     .confirmed = winner.finalist,
                     .outputs_differ = unchecked_outputs_differ(*winner.result, sweep)};
   for (const Contender& other : std::span(field).subspan(1)) {
-    if (keeps_up(other.seconds, winner.seconds, winner.margin_s + other.margin_s, true))
+    if (keeps_up(other.seconds, winner.seconds, winner.margin_s + other.margin_s,
+                 grain_s(*winner.result)))
       outcome.tied.push_back(other.result);
   }
   return outcome;
@@ -74,11 +76,10 @@ Task series_of(Task task) {
 
 }  // namespace
 
-bool keeps_up(double seconds, double best_s, double margins_s, bool on_gpu) {
+bool keeps_up(double seconds, double best_s, double margins_s, double grain_s) {
   // Nothing nearer than the sampler's default goal counts as a difference, however steady the
   // samples.
-  return seconds - best_s <=
-         std::max({margins_s, on_gpu ? gpu_resolution_s : 0, Settings{}.max_noise * best_s});
+  return !exceeds(seconds, best_s, Settings{}.max_noise, std::max(margins_s, grain_s));
 }
 
 std::vector<BestShape> best_shapes(const Report& report) {

@@ -8,8 +8,9 @@
 
 namespace gpubench {
 
-/// Whether a time ties with the best one, given the sum of their margins of error.
-bool keeps_up(double seconds, double best_s, double margins_s, bool on_gpu);
+/// Whether a time ties with the best one, given the sum of their margins of error and the
+/// coarser of their grains.
+bool keeps_up(double seconds, double best_s, double margins_s, double grain_s);
 
 /// The outcome of one sweep over blocks and grids. The pointers are into the report.
 struct BestShape {

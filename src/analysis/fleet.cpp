@@ -123,6 +123,7 @@ void check_statuses(Fleet& fleet, const std::vector<FleetHost>& hosts) {
 void check_speeds(Fleet& fleet, const PeerGroup& group) {
   Strings alone;
   Strings doubtful;
+  Strings wandering;
   for (const FleetDevice& device : group.devices) {
     Fault fault = fault_on(device, FaultKind::slow);
     fault.detail = join(device.causes, "; ");
@@ -132,11 +133,20 @@ void check_speeds(Fleet& fleet, const PeerGroup& group) {
     }
     if (!device.ratio) alone.push_back(device.host);
     if (!device.slow && !fault.cases.empty()) doubtful.push_back(device.host);
+    if (!device.slow && std::ranges::any_of(device.times, &DeviceTime::inconclusive) &&
+        std::ranges::count(wandering, device.host) == 0)
+      wandering.push_back(device.host);
     if (device.slow) fleet.faults.push_back(std::move(fault));
   }
   if (!alone.empty()) {
     fleet.remarks.push_back(formatted("Speed is not judged on {}: no other {} ran the same cases.",
                                       some_of(alone), group.model));
+  }
+  if (!wandering.empty()) {
+    fleet.remarks.push_back(formatted(
+        "Inconclusive on {}: some {} cases that depend on the host are slow, but by no more "
+        "than one process can differ from the next. Measure again with --runs 5.",
+        some_of(wandering), group.model));
   }
   if (!doubtful.empty()) {
     fleet.remarks.push_back(

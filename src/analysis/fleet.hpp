@@ -35,6 +35,7 @@ struct DeviceTime {
   double seconds = 0;
   std::optional<double> ratio;  ///< seconds ÷ the peers' median; empty without peers
   bool slow = false;
+  bool inconclusive = false;  ///< it would be slow, but its host's wander may explain that
 };
 
 /// A GPU, or a host's CPU.

@@ -8,10 +8,12 @@ portable_sources += files(
   'identity.cpp',
   'peers.cpp',
   'pooled.cpp',
+  'resolution.cpp',
   'statistics.cpp',
   'verdict.cpp',
 )
 unit_test_sources += files(
   'comparison_test.cpp',
+  'resolution_test.cpp',
   'statistics_test.cpp',
 )

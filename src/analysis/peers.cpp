@@ -28,6 +28,7 @@ struct PeerTimes {
   std::vector<double> margins_s;
   size_t place = 0;
   double usual_margin_s = 0;
+  double resolution_s = 0;  // the coarsest
 };
 
 PeerCase peer_case_of(const Case& asked, std::vector<double> times_s) {
@@ -45,17 +46,20 @@ FleetDevice judged(const Observed& observed, const std::map<Case, PeerTimes>& al
     if (!own.timed()) continue;
     const PeerTimes& times = all.at(asked);
     const PeerCase& peers = group.cases[times.place];
-    // A CPU's times scatter with whatever else its host is doing. A GPU whose times scatter is no
-    // healthier for it.
+    // Times that depend on the host scatter with whatever else it is doing. A GPU whose kernels'
+    // times scatter is no healthier for it.
     const double margins_s =
-        (group.on_gpu ? times.usual_margin_s : own.margin_s) + times.usual_margin_s;
-    const double noise_s =
-        std::max({outlier_mads * peers.mad_s, margins_s, group.on_gpu ? gpu_timer_noise_s : 0});
+        (own.host_wander > 0 ? own.margin_s : times.usual_margin_s) + times.usual_margin_s;
+    const double noise_s = std::max({outlier_mads * peers.mad_s, margins_s, times.resolution_s});
     DeviceTime& time = device.times.emplace_back(DeviceTime{times.place, own.median_s});
     device.notes.insert(own.notes.begin(), own.notes.end());
     if (peers.devices < 2 || !std::isnormal(own.median_s / peers.median_s)) continue;
     time.ratio = own.median_s / peers.median_s;
-    time.slow = exceeds(own.median_s, peers.median_s, tolerance, noise_s);
+    if (exceeds(own.median_s, peers.median_s, tolerance, noise_s)) {
+      time.slow = own.runs_s.size() >= runs_to_confirm ||
+                  exceeds(own.median_s, peers.median_s, own.host_wander, 0);
+      time.inconclusive = !time.slow;
+    }
     logarithms += std::log(*time.ratio);
     ++judged_cases;
   }
@@ -133,6 +137,7 @@ PeerGroup judge_peers(const std::string& model, const std::vector<Observed>& dev
       PeerTimes& times = all[asked];
       times.medians_s.push_back(own.median_s);
       times.margins_s.push_back(own.margin_s);
+      times.resolution_s = std::max(times.resolution_s, own.resolution_s);
     }
   }
   for (auto& [asked, times] : all) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analysis/figures.hpp"
+#include "analysis/resolution.hpp"
 #include "analysis/statistics.hpp"
 #include "base/formatted.hpp"
 
@@ -47,10 +48,12 @@ Pooled pool(const std::vector<Sighting>& sightings) {
     }
     std::ranges::copy(run_medians(*sighting.result), std::back_inserter(pooled.runs_s));
     pooled.notes.insert(sighting.result->notes.begin(), sighting.result->notes.end());
+    pooled.resolution_s = std::max(pooled.resolution_s, sighting.result->resolution_s.value_or(0));
     if (!sighting.result->timed())
       pooled.partly_skipped = sighting.result->reason.value_or("no reason recorded");
   }
   pooled.median_s = median(pooled.runs_s);
+  pooled.host_wander = host_wander(result, pooled.median_s);
   const std::vector<double>& spread_s =
       pooled.runs_s.size() == 1 ? result.runs[0].samples_s : pooled.runs_s;
   pooled.margin_s = pooled.median_s - median_interval(spread_s).first;

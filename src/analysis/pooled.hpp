@@ -16,7 +16,9 @@ struct Pooled {
   std::set<Note> notes;
   std::vector<double> runs_s;  ///< each run's median; empty unless the case has a time
   double median_s = 0;
-  double margin_s = 0;  ///< how far below that median its 95% interval reaches
+  double margin_s = 0;      ///< how far below that median its 95% interval reaches
+  double resolution_s = 0;  ///< the coarsest of its results'
+  double host_wander = 0;   ///< a fraction of the time: see resolution.hpp
   std::optional<double> peak_fraction;
   bool impossible_rate = false;
   bool is_void = false;  ///< failed, for a time that cannot be a measurement

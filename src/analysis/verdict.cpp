@@ -50,14 +50,15 @@ bool exceeds(double seconds, double other_s, double threshold, double noise_s) {
 }
 
 Judgement judge(std::span<const double> baseline_s, std::span<const double> candidate_s,
-                double threshold, double timer_noise_s) {
+                double threshold, Allowance allowance) {
   const double before = median(baseline_s);
   const double after = median(candidate_s);
   const bool enough_runs = std::min(baseline_s.size(), candidate_s.size()) >= runs_to_confirm;
-  if (!exceeds(std::max(before, after), std::min(before, after), threshold, timer_noise_s))
-    return {Verdict::same, enough_runs};
+  const auto [least, most] = std::minmax(before, after);
+  if (!exceeds(most, least, threshold, allowance.resolution_s)) return {Verdict::same, enough_runs};
   const Verdict verdict = after > before ? Verdict::slower : Verdict::faster;
-  if (!enough_runs) return {verdict, false};
+  if (!enough_runs)
+    return {exceeds(most, least, allowance.host_wander, 0) ? verdict : Verdict::inconclusive};
 
   const auto [lower, higher] =
       after > before ? std::pair(baseline_s, candidate_s) : std::pair(candidate_s, baseline_s);

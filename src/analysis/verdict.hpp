@@ -11,12 +11,6 @@ namespace gpubench {
 enum class Verdict { same, faster, slower, inconclusive };
 constexpr auto spellings(Verdict) { return std::array{"same", "faster", "slower", "inconclusive"}; }
 
-/// Fresh processes on one card differ by up to about this, however many samples each takes.
-constexpr double gpu_timer_noise_s = 1e-6;
-
-/// Knowing a GPU median more closely than this is of no use: fresh processes differ by more.
-constexpr double gpu_resolution_s = 1e-7;
-
 /// With fewer on a side, even complete separation happens by chance too often to mean anything.
 constexpr size_t runs_to_confirm = 4;
 
@@ -26,12 +20,18 @@ struct Judgement {
   std::optional<double> p_value;  ///< where the rank test was needed
 };
 
+/// What two processes may differ by, though their code is the same.
+struct Allowance {
+  double resolution_s = 0;
+  double host_wander = 0;  ///< a fraction; only runs enough for the rank test can see past it
+};
+
 /// Whether one time exceeds another by more than both the threshold, a fraction, and the noise.
 bool exceeds(double seconds, double other_s, double threshold, double noise_s);
 
 /// Each value is one run's median. Swapping the sides swaps `slower` and `faster`.
 Judgement judge(std::span<const double> baseline_s, std::span<const double> candidate_s,
-                double threshold, double timer_noise_s);
+                double threshold, Allowance allowance);
 
 /// The one-sided Mann-Whitney test: the chance that `higher` would rank this far above `lower` if
 /// both came from one distribution. A tie counts against the difference. Exact up to 10,000 pairs

@@ -93,6 +93,16 @@ void add_measuring_flags(Command& command, MeasureOptions& options,
   command.option("--journal", "PATH", "", options.journal);
 
   command.section("Sampling");
+  const Strings timers{name_of(Timer::events), name_of(Timer::cupti)};
+  command.option(
+      "--timer", "NAME",
+      "events (the default: all between two CUDA events) or cupti (only the time for which the GPU "
+      "was executing, on any stream)",
+      [&options, timers](auto& flag, auto& text) {
+        options.axes.timer = *named<Timer>(parse_choice(flag, text, timers));
+        options.demands_gpu |= options.axes.timer == Timer::cupti;
+      },
+      timers);
   command.option("-i,--iterations", "N", "exactly N samples, instead of the two limits below",
                  count_into(settings.iterations, {1, limits::iterations}));
   command.option(
@@ -121,7 +131,9 @@ void add_measuring_flags(Command& command, MeasureOptions& options,
                  options.resume);
   command.option("--label", "TEXT", "this run's name in comparisons (default: the host's)",
                  options.label);
-  command.toggle("-v,--verbose", "say which device, pointer kind and launch each case uses",
+  command.toggle("-v,--verbose",
+                 "say which device, pointer kind and launch each case uses; with --timer cupti, "
+                 "each kernel's time",
                  options.verbose);
 }
 

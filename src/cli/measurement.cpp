@@ -160,6 +160,9 @@ int run_measurement(const Command& command, MeasureOptions& options, Hardware& h
   if (settings.profile && (settings.iterations || settings.warmup || settings.energy))
     throw InputError(
         "--profile launches each case once; leave out --iterations, --warmup and --energy");
+  if (settings.profile && options.axes.timer == Timer::cupti)
+    throw InputError(
+        "--profile is for another profiler, and CUPTI serves only one; leave out --timer");
   if (options.timeout_s) hardware.set_timeout(*options.timeout_s);
   // With no GPU at all, the first one's rows say why.
   for (u64 index = 1, count = options.all_devices ? hardware.machine().gpus.size() : 0;

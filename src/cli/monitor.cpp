@@ -6,6 +6,7 @@
 
 #include "base/formatted.hpp"
 #include "base/printable.hpp"
+#include "base/units.hpp"
 #include "cli/console.hpp"
 #include "formats/write_json.hpp"
 #include "host/facts.hpp"
@@ -46,6 +47,13 @@ void Monitor::selected(const Task& task, const Launch& launch, const std::string
   print_notice(formatted("{}: {}; {}; launch {}", describe(task.asked),
                          gpu != nullptr ? formatted("GPU {} ({})", gpu->index, gpu->name) : "CPU",
                          route, used.empty() ? "chosen by the library" : used));
+}
+
+void Monitor::executed(const Task& /*task*/, const std::vector<Activity>& activities) {
+  if (!verbose_) return;
+  for (const auto& [name, start_ns, end_ns] : activities)
+    print_notice(
+        formatted("{} in {}", seconds_text(static_cast<double>(end_ns - start_ns) / 1e9), name));
 }
 
 void Monitor::report_changed() {

@@ -21,6 +21,7 @@ class Monitor final : public Observer {
 
   void starting(const Task& task, size_t done, size_t total) override;
   void selected(const Task& task, const Launch& launch, const std::string& route) override;
+  void executed(const Task& task, const std::vector<Activity>& activities) override;
   void report_changed() override;
   void checkpoint() override;
 

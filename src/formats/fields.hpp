@@ -96,6 +96,7 @@ void list_fields(Is<Case> auto& asked, auto& field) {
   field("size", asked.job.size, required);
   field("memory", asked.timing.memory);
   field("cache", asked.timing.cache);
+  field("timer", asked.timing.timer);
   field("block", asked.launch.block);
   field("grid", asked.launch.grid);
   field("blocks_per_sm", asked.launch.blocks_per_sm);
@@ -141,6 +142,8 @@ void list_fields(Is<Result> auto& result, auto& field) {
   field("bytes", result.bytes);
   field("bytes_lower_bound", result.bytes_lower_bound);
   field("working_set_bytes", result.working_set_bytes);
+  field("timer_step_s", result.timer_step_s);
+  field("resolution_s", result.resolution_s);
   field("energy", result.energy);
   field("runs", result.runs);
   field("finalist_samples_s", result.finalist_samples_s);

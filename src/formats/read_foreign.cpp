@@ -53,7 +53,10 @@ Result& ForeignResults::result_of(const JsonNode& row, const Task& task) {
   const auto [place, is_new] = places_.try_emplace(task, results_.size());
   if (places_.size() > limits::cases)
     row.refuse(formatted("is past the limit of {} cases", count_text(limits::cases)));
-  return is_new ? results_.emplace_back(Result{task}) : results_[place->second];
+  if (!is_new) return results_[place->second];
+  Result& result = results_.emplace_back(Result{task});
+  if (task.on_gpu()) result.resolution_s = event_wander_s;
+  return result;
 }
 
 std::optional<std::string> text_in(const JsonNode& object, std::string_view name) {

@@ -63,6 +63,7 @@ Task nvbench_task(const std::string& benchmark, const JsonNode& state, bool on_g
   if (on_gpu && device && device->number() >= 0) {
     task.device = static_cast<u32>(device->count(UINT32_MAX));
     task.asked.timing.memory = Memory::device;
+    task.asked.timing.timer = Timer::events;
   }
   return task;
 }

@@ -107,6 +107,10 @@ Result read_result(const JsonNode& node, const Settings& settings) {
   Result result;
   Reader::read(node, result);
   interpret(result, settings);
+  if (result.on_gpu() && !node.find("timer")) {
+    result.asked.timing.timer = Timer::events;
+    result.resolution_s = result.resolution_s.value_or(event_wander_s);
+  }
   if (result.status != Status::ok && result.status != Status::unchecked) {
     result.runs.clear();  // whatever the file says, such a result has no time
     result.finalist_samples_s.clear();

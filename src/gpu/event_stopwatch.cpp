@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/resolution.hpp"
 #include "analysis/statistics.hpp"
 #include "base/errors.hpp"
+#include "gpu/activity.hpp"
 #include "gpu/energy.hpp"
 #include "gpu/inventory.hpp"
 #include "host/facts.hpp"
@@ -41,12 +43,26 @@ void EventStopwatch::empty_cache() {
     launch_empty_kernel(device_.stream);
 }
 
+// The host's costs fall between the records, so this needs no gate.
+template <class Run>
+double EventStopwatch::record(const Run& run) {
+  wait_for(device_.stream);
+  start_recording();
+  run();
+  wait_for(device_.stream);
+  CUDA_CHECK(cudaDeviceSynchronize());
+  activities_ = stop_recording();
+  if (activities_.empty()) throw CaseFailed("the call ran no kernel, copy or memset on the GPU");
+  return busy_s(activities_);
+}
+
 template <class Reset, class Run>
 double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions conditions) {
   while (true) {
     const bool gated = conditions.gated && gate_failures_ < max_gate_failures;
     reset();
     if (conditions.cold) empty_cache();
+    if (conditions.timer == Timer::cupti) return record(run);
     gate_->released = 0;
     gate_->timed_out = 0;
     if (gated) {
@@ -81,6 +97,7 @@ double EventStopwatch::sample(const Reset& reset, const Run& run, Conditions con
 void EventStopwatch::start_case() {
   release_persisting_lines();  // or a warm case would have less of the cache than the last one
   telemetry_.notes.clear();
+  activities_.clear();
   gate_failures_ = std::min(gate_failures_, max_gate_failures - 1);  // one more try
 }
 
@@ -99,17 +116,28 @@ double EventStopwatch::now() { return host::now_s(); }
 
 bool EventStopwatch::woke_from_idle() { return std::exchange(woke_, false); }
 
-std::optional<double> EventStopwatch::floor_s() {
-  if (floor_s_) return floor_s_;
+std::optional<double> EventStopwatch::floor_s(Timer timer) {
+  if (floors_s_.contains(timer)) return floors_s_[timer];
   start_case();
   const auto time_empty_kernel = [&](Conditions conditions) {
     return sample([] {}, [&] { launch_empty_kernel(device_.stream); }, conditions);
   };
-  time_empty_kernel({});
+  time_empty_kernel({.timer = timer});
   std::vector<double> samples(101);
-  for (double& seconds : samples) seconds = time_empty_kernel({.cold = true, .gated = true});
+  for (double& seconds : samples)
+    seconds = time_empty_kernel({.cold = true, .gated = true, .timer = timer});
   watch_card();
-  return floor_s_ = std::round(median(samples) * 1e9) / 1e9;
+  return floors_s_[timer] = std::round(median(samples) * 1e9) / 1e9;
+}
+
+std::optional<double> EventStopwatch::step_s(Timer timer) {
+  if (steps_s_.contains(timer)) return steps_s_[timer];
+  std::vector<double> readings_s;
+  for (u32 cycles = 0; cycles < 16'000; cycles += 125) {
+    readings_s.push_back(
+        sample([] {}, [&] { launch_spin(cycles, device_.stream); }, {.timer = timer}));
+  }
+  return steps_s_[timer] = step_of(readings_s);
 }
 
 // These questions take milliseconds, so they are not put after every case.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <map>
 #include <memory>
 #include <random>
 
@@ -15,6 +16,7 @@ namespace gpubench::gpu {
 
 /// Times with CUDA events. A gated sample is: reset, empty the L2, hold the stream, queue the start
 /// event, the work and the stop event, and release. The host's launch costs then fall outside it.
+/// The cupti timer takes the same steps up to the gate, and then reads CUPTI's records of the work.
 class EventStopwatch final : public Stopwatch {
  public:
   explicit EventStopwatch(const Device& device);
@@ -23,13 +25,17 @@ class EventStopwatch final : public Stopwatch {
   double time(const BoundCase& bound, Conditions conditions) override;
   double now() override;
   bool woke_from_idle() override;
-  std::optional<double> floor_s() override;
+  std::optional<double> floor_s(Timer timer) override;
+  std::optional<double> step_s(Timer timer) override;
+  std::vector<Activity> activities() override { return activities_; }
   Telemetry telemetry() override;
   Energy energy(const BoundCase& bound) override;
 
  private:
   template <class Reset, class Run>
   double sample(const Reset& reset, const Run& run, Conditions conditions);
+  template <class Run>
+  double record(const Run& run);
   void empty_cache();
   void watch_card();
 
@@ -47,7 +53,9 @@ class EventStopwatch final : public Stopwatch {
 
   double last_sample_s_ = -HUGE_VAL;
   bool woke_ = false;
-  std::optional<double> floor_s_;
+  std::map<Timer, double> floors_s_;
+  std::map<Timer, double> steps_s_;
+  std::vector<Activity> activities_;  // of the last sample
   std::optional<double> idle_watts_;
 
   double last_watch_s_ = -HUGE_VAL;

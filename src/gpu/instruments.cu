@@ -29,6 +29,12 @@ __global__ void flush(uint4* zeros, u64 count) {
   if (seen != 0) zeros->x = seen;  // never, but the compiler must keep the loads
 }
 
+__global__ void spin(u32 cycles) {
+  const long long start = clock64();
+  while (clock64() - start < cycles) {
+  }
+}
+
 __global__ void empty_kernel() {}
 
 }  // namespace
@@ -42,6 +48,11 @@ void launch_flush(void* zeros, u64 bytes, const Device& device) {
   constexpr u32 block = 256;
   flush<<<device.sms * device.threads_per_sm / block, block, 0, device.stream>>>(
       static_cast<uint4*>(zeros), bytes / sizeof(uint4));
+  check_launch();
+}
+
+void launch_spin(u32 cycles, cudaStream_t stream) {
+  spin<<<1, 1, 0, stream>>>(cycles);
   check_launch();
 }
 

@@ -19,6 +19,9 @@ void launch_gate(GateFlags* flags, cudaStream_t stream);
 /// them.
 void launch_flush(void* zeros, u64 bytes, const Device& device);
 
+/// Takes about this many cycles more than an empty kernel.
+void launch_spin(u32 cycles, cudaStream_t stream);
+
 void launch_empty_kernel(cudaStream_t stream);
 const void* empty_kernel_entry();
 

@@ -1,6 +1,8 @@
 device_sources += files(
+  'activity.cpp',
   'check.cpp',
   'cuda_hardware.cpp',
+  'cupti.cpp',
   'device.cpp',
   'energy.cpp',
   'event_stopwatch.cpp',
@@ -10,7 +12,7 @@ device_sources += files(
   'stream.cpp',
 )
 cuda_sources += 'gpu/instruments.cu'
-unit_test_sources += files('device_test.cpp')
+unit_test_sources += files('cupti_test.cpp', 'device_test.cpp')
 
 versions_source = vcs_tag(
   command: ['git', '--git-dir', meson.project_source_root() / '.git', 'rev-parse', '--short=12', 'HEAD'],

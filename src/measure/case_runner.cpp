@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/figures.hpp"
+#include "analysis/resolution.hpp"
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
 #include "base/units.hpp"
@@ -21,7 +22,9 @@ Task problem_key(const Task& task) {
 
 /// Copies and page migration can block the host, which would deadlock behind the gate.
 Conditions conditions_of(const Timing& timing) {
-  return {.cold = timing.cache == Cache::cold, .gated = timing.memory == Memory::device};
+  return {.cold = timing.cache == Cache::cold,
+          .gated = timing.memory == Memory::device,
+          .timer = timing.timer};
 }
 
 /// Neither clock resolves less than a nanosecond; the digits beyond it would only swell the file.
@@ -57,15 +60,20 @@ void CaseRunner::add_run(Result& result) {
   result.bytes_lower_bound = work.bytes_lower_bound;
   result.working_set_bytes = work.working_set_bytes;
 
+  const Timing& timing = result.asked.timing;
+  if (timing.timer == Timer::cupti && timing.memory == Memory::managed)
+    throw CaseSkipped("the cupti timer does not see pages migrate; use --timer events");
   prepare(result);
+  if (!settings.profile) result.timer_step_s = stopwatch_->step_s(timing.timer);
+  result.resolution_s = measured_resolution_s(result);
   stopwatch_->start_case();
   const BoundCase bound = problem_->bind(result.asked);
   result.launch = bound.launch;
   observer_.selected(result, bound.launch, bound.route);
 
   bound.poison();
-  const double first_s =
-      time(bound);  // not gated: a first launch loads its code, which waits for the stream
+  // Not gated: a first launch loads its code, which waits for the stream.
+  const double first_s = time(bound, {.timer = timing.timer});
   if (!passes_check(bound, result, "")) return;
   if (settings.profile) {
     result.runs.push_back({.samples_s = {first_s}});
@@ -74,9 +82,10 @@ void CaseRunner::add_run(Result& result) {
   }
 
   bound.poison();  // so that the second check judges what the timed runs wrote
-  const TakeSample take = [&] { return time(bound, conditions_of(result.asked.timing)); };
+  const TakeSample take = [&] { return time(bound, conditions_of(timing)); };
   warm_up(take, first_s, *stopwatch_, settings);
   result.runs.push_back(collect_samples(take, first_s, result, allowance_, *stopwatch_, settings));
+  observer_.executed(result, stopwatch_->activities());
   take_notes(result, work);
   if (passes_check(bound, result, "after timing, ") && settings.energy)
     add_energy(result, stopwatch_->energy(bound));
@@ -105,7 +114,7 @@ void CaseRunner::sample_finalist(Result& finalist, bool checked) {
     prepare(finalist);
     const BoundCase bound = problem_->bind(finalist.asked);
     if (checked) bound.poison();
-    time(bound);
+    time(bound, {.timer = finalist.asked.timing.timer});
     finalist.finalist_samples_s.push_back(time(bound, conditions_of(finalist.asked.timing)));
     if (checked) passes_check(bound, finalist, "in the final, ");
   } catch (const CaseSkipped&) {
@@ -169,16 +178,17 @@ void CaseRunner::take_notes(Result& result, const Work& work) {
   if (settings.profile && result.on_gpu()) result.notes.insert(Note::ungated);
   if (may_fit_in_cache(result, work, report_.machine)) result.notes.insert(Note::cache_resident);
 
+  result.resolution_s = measured_resolution_s(result);
   const double seconds = median_of(result);
   const auto margin_s = margin_of(result);
   result.notes.erase(Note::noisy);  // an earlier run's verdict gives way to that on all the runs
-  if (margin_s && !is_precise(seconds, *margin_s, result.on_gpu(), settings))
+  if (margin_s && !is_precise(seconds, *margin_s, grain_s(result), settings))
     result.notes.insert(Note::noisy);
 
   for (Gpu& gpu : report_.machine.gpus) {
     if (gpu.index != result.device) continue;
     gpu.under_load = telemetry.under_load;
-    if (!settings.profile) gpu.timer_floor_s = stopwatch_->floor_s();
+    if (!settings.profile) gpu.timer_floor_s = stopwatch_->floor_s(result.asked.timing.timer);
     if (seconds < 3 * gpu.timer_floor_s.value_or(0)) result.notes.insert(Note::timer_floor);
   }
 }

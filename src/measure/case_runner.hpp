@@ -32,7 +32,7 @@ class CaseRunner {
  private:
   void prepare(const Task& task);
   void require_memory(const Task& task);
-  double time(const BoundCase& bound, Conditions conditions = {});
+  double time(const BoundCase& bound, Conditions conditions);
   void sample_finalist(Result& finalist, bool checked);
   bool passes_check(const BoundCase& bound, Result& result, std::string_view when);
   void take_notes(Result& result, const Work& work);

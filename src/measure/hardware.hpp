@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "measure/benchmark.hpp"
 
@@ -13,6 +14,14 @@ namespace gpubench {
 struct Conditions {
   bool cold = false;   ///< empty the L2 cache first
   bool gated = false;  ///< hold the stream until all of the work is queued
+  Timer timer = Timer::events;
+};
+
+/// A kernel, copy or memset that a GPU executed.
+struct Activity {
+  std::string name;
+  u64 start_ns = 0;
+  u64 end_ns = 0;
 };
 
 /// What a device says of the samples that it has just run.
@@ -35,7 +44,11 @@ class Stopwatch {
   /// Whether the device has idled for long enough to drop its clocks, since this was last asked.
   virtual bool woke_from_idle() { return false; }
   /// What an empty kernel reads.
-  virtual std::optional<double> floor_s() { return std::nullopt; }
+  virtual std::optional<double> floor_s(Timer /*timer*/) { return std::nullopt; }
+  /// The least difference between two readings.
+  virtual std::optional<double> step_s(Timer /*timer*/) { return std::nullopt; }
+  /// What the last sample was made of, if its timer can tell.
+  virtual std::vector<Activity> activities() { return {}; }
   virtual Telemetry telemetry() { return {}; }
   virtual Energy energy(const BoundCase& /*bound*/) { return {}; }
 };

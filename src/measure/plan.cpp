@@ -52,6 +52,7 @@ Plan tasks_of(const Variant& variant, Task problem, const Axes& axes) {
 void add_tasks(Plan& plan, const Task& job, std::span<const Variant> variants, const Axes& axes) {
   Plan problems{job};
   if (variants.front().on_gpu()) {
+    problems[0].asked.timing.timer = axes.timer;
     multiply(problems, axes.devices,
              [](Task& task, u64 device) { task.device = static_cast<u32>(device); });
     multiply(problems, axes.memories,

@@ -17,6 +17,7 @@ struct Axes {
   std::vector<Params> params;
   std::vector<Params> macros;
   std::vector<Cache> caches{Cache::cold};
+  Timer timer = Timer::events;  ///< of the GPU's cases
   std::vector<u64> blocks;
   std::vector<u64> grids;
   std::vector<u64> blocks_per_sm;

@@ -16,6 +16,8 @@ class Observer {
   virtual void starting(const Task& /*task*/, size_t /*done*/, size_t /*total*/) {}
   virtual void selected(const Task& /*task*/, const Launch& /*launch*/,
                         const std::string& /*route*/) {}
+  /// What one of the task's samples was made of, where the timer can tell.
+  virtual void executed(const Task& /*task*/, const std::vector<Activity>& /*activities*/) {}
   virtual void report_changed() {}
   /// Called before each sample. Throws Interrupted to end the run.
   virtual void checkpoint() {}

@@ -37,6 +37,7 @@ struct Script final : Hardware, Stopwatch, Observer {
   Telemetry card;
   std::set<Note> unread_notes;
   Energy drawn;
+  std::optional<double> step;
   int cold_samples = 0;
 
   Case current;
@@ -75,7 +76,8 @@ struct Script final : Hardware, Stopwatch, Observer {
   }
   double now() override { return clock; }
   bool woke_from_idle() override { return std::exchange(idle, false); }
-  std::optional<double> floor_s() override { return 3e-6; }
+  std::optional<double> floor_s(Timer) override { return 3e-6; }
+  std::optional<double> step_s(Timer) override { return step; }
   Telemetry telemetry() override {
     Telemetry found = card;
     found.notes.merge(unread_notes);
@@ -158,6 +160,51 @@ TEST(Sampling, ATenthOfAMicrosecondIsEnoughOnlyOnTheGpu) {
   script.seconds = [&](const Case&) { return script.runs_of_case % 2 == 0 ? 4.0e-6 : 4.1e-6; };
   EXPECT_EQ(script.sample_count(), 10U);
   EXPECT_GT(script.sample_count({.variants = {"cpu"}}), 100U);
+}
+
+TEST(Sampling, AsksNoMoreOfATimerThanItsStep) {
+  const auto measured = [](double step_s, Timer timer, double other_s) {
+    Script script;
+    script.step = step_s;
+    script.seconds = [&](const Case&) { return script.runs_of_case % 2 == 0 ? 4.096e-6 : other_s; };
+    return script.measure({.timer = timer}).at(0);
+  };
+  const Result coarse = measured(1.024e-6, Timer::events, 5.12e-6);
+  EXPECT_EQ(coarse.runs[0].samples_s.size(), 10U);
+  EXPECT_FALSE(coarse.notes.contains(Note::noisy));
+  EXPECT_EQ(coarse.resolution_s, 1.024e-6);
+  EXPECT_TRUE(measured(32e-9, Timer::events, 5.12e-6).notes.contains(Note::noisy));
+  EXPECT_EQ(measured(32e-9, Timer::events, 4.128e-6).resolution_s, 1e-6);
+  EXPECT_EQ(measured(32e-9, Timer::cupti, 4.128e-6).resolution_s, 1e-7);
+  EXPECT_NEAR(measured(32e-9, Timer::cupti, 4.596e-6).resolution_s.value(), 5e-7, 1e-12);
+}
+
+TEST(Sampling, SoonGivesUpOnAMedianBetweenTwoLevels) {
+  const auto sampling_s = [](double gap_s, double max_noise) {
+    Script script;
+    script.report.settings.max_noise = max_noise;
+    script.seconds = [&](const Case&) { return 47e-6 + script.runs_of_case % 2 * gap_s; };
+    const Result result = script.measure({}).at(0);
+    EXPECT_TRUE(result.notes.contains(Note::noisy));
+    return result.runs[0].sampling_s.value();
+  };
+  EXPECT_LT(sampling_s(1e-6, 0.005), 0.016);
+  EXPECT_GT(sampling_s(1e-6, 0.001), 0.04);
+  EXPECT_GT(sampling_s(9e-6, 0.005), 0.04);
+}
+
+TEST(Sampling, OneStepOfACoarseTimerIsATie) {
+  const auto ties = [](double step_s) {
+    Script script;
+    script.step = step_s;
+    script.seconds = [](const Case& asked) {
+      return asked.launch.block == 32 ? 4.096e-6 : 5.12e-6;
+    };
+    script.measure({.blocks = {32, 64}});
+    return best_shapes(script.report).at(0).tied.size();
+  };
+  EXPECT_EQ(ties(1.024e-6), 1U);
+  EXPECT_EQ(ties(32e-9), 0U);
 }
 
 TEST(Sampling, WaitsForTheClocksOfAnIdleGpu) {

@@ -1,9 +1,10 @@
 #include "measure/sampling.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "analysis/resolution.hpp"
 #include "analysis/statistics.hpp"
-#include "analysis/verdict.hpp"
 
 namespace gpubench {
 namespace {
@@ -15,6 +16,11 @@ constexpr double long_run_s = 1;
 // stretch agree with each other, and not with the next process's.
 constexpr double long_transfer_s = 1e-3;
 constexpr double transfer_window_s = 0.5;
+// Some kernels' samples gather at two levels, about a microsecond apart. A median that falls
+// between them has an interval that spans the gap, however many samples there are, so it gets only
+// this long.
+constexpr double level_gap_s = 1e-6;
+constexpr double between_levels_window_s = 0.015;
 
 /// The median time over one window of wall time.
 double window_median(const TakeSample& take, Stopwatch& stopwatch) {
@@ -26,8 +32,8 @@ double window_median(const TakeSample& take, Stopwatch& stopwatch) {
 
 }  // namespace
 
-bool is_precise(double median_s, double margin_s, bool on_gpu, const Settings& settings) {
-  return margin_s <= settings.max_noise * median_s || (on_gpu && margin_s <= gpu_resolution_s);
+bool is_precise(double median_s, double margin_s, double grain_s, const Settings& settings) {
+  return margin_s <= std::max(settings.max_noise * median_s, grain_s);
 }
 
 void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch,
@@ -54,6 +60,7 @@ Run collect_samples(const TakeSample& take, double first_s, const Result& result
                     Stopwatch& stopwatch, const Settings& settings) {
   const bool on_gpu = result.on_gpu();
   const bool transfers = result.asked.timing.includes_copies();
+  const bool may_settle_for_gap = on_gpu && settings.max_noise >= Settings{}.max_noise;
   Run run;
   std::vector<double>& samples = run.samples_s;
   if (!on_gpu && !settings.iterations && !settings.warmup && first_s > long_run_s)
@@ -64,8 +71,10 @@ Run collect_samples(const TakeSample& take, double first_s, const Result& result
     const double spent_s = stopwatch.now() - start;
     if (spent_s >= settings.max_time_s) return true;
     if (transfers && samples.back() > long_transfer_s && spent_s < transfer_window_s) return false;
-    return samples.size() >= min_samples &&
-           is_precise(median(samples), median_margin(samples).value_or(INFINITY), on_gpu, settings);
+    if (samples.size() < min_samples) return false;
+    const double margin_s = median_margin(samples).value_or(INFINITY);
+    return is_precise(median(samples), margin_s, grain_s(result), settings) ||
+           (may_settle_for_gap && spent_s >= between_levels_window_s && margin_s <= level_gap_s);
   };
   while (samples.size() < allowance && !enough()) samples.push_back(take());
   run.sampling_s = std::round((stopwatch.now() - start) * 1e6) / 1e6;

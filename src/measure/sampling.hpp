@@ -14,7 +14,7 @@ constexpr u64 min_samples_when_slow = 3;
 using TakeSample = std::function<double()>;
 
 /// Whether a median with this margin is known as well as the settings ask.
-bool is_precise(double median_s, double margin_s, bool on_gpu, const Settings& settings);
+bool is_precise(double median_s, double margin_s, double grain_s, const Settings& settings);
 
 /// Runs untimed until the times stop falling. `first_s` is what the checked run took.
 void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch,

@@ -29,14 +29,17 @@ std::vector<Variant> suite_variants() {
   return {{"tuned", Processor::gpu}, {"cub", Processor::gpu}, {"cpu-simd", Processor::cpu}};
 }
 
-Plan suite_plan(const Catalog& catalog, bool quick, const Strings& variants,
-                const std::vector<u64>& devices) {
+Plan suite_plan(const Catalog& catalog, bool quick, const Axes& chosen) {
+  const Strings& variants = chosen.variants;
   Plan plan;
   for (const Entry& entry : entries) {
     const Benchmark& kernel = benchmark_named(catalog, entry.kernel);
     const u64 large =
         kernel.subject.estimates ? kernel.default_size : array_bytes / bytes_of(entry.type);
-    Axes axes{.types = {entry.type}, .sizes = {latency_bound_size, large}, .devices = devices};
+    Axes axes{.types = {entry.type},
+              .sizes = {latency_bound_size, large},
+              .devices = chosen.devices,
+              .timer = chosen.timer};
     axes.variants = variant_names(suite_variants());
     if (quick) std::erase(axes.variants, "cub");
     extend_plan(plan, kernel, axes);

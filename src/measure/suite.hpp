@@ -8,8 +8,7 @@ namespace gpubench {
 std::string suite_version(bool quick);
 std::vector<Variant> suite_variants();
 
-/// The suite's cases on these devices. `variants` narrows them; empty means all of the suite's.
-Plan suite_plan(const Catalog& catalog, bool quick, const Strings& variants,
-                const std::vector<u64>& devices);
+/// The suite's cases on the chosen devices, with the chosen timer. Chosen variants narrow them.
+Plan suite_plan(const Catalog& catalog, bool quick, const Axes& chosen);
 
 }  // namespace gpubench

@@ -23,6 +23,7 @@ std::string describe(const Case& asked) {
   words.push_back(sizes_text(asked.job));
   if (asked.timing.includes_copies()) words.push_back(name_of(*asked.timing.memory));
   if (asked.timing.cache == Cache::warm) words.emplace_back("warm");
+  if (asked.timing.timer == Timer::cupti) words.emplace_back("cupti");
   if (asked.launch.block)
     words.push_back("block " + shape_text(*asked.launch.block, asked.launch.block_shape));
   if (asked.launch.grid)

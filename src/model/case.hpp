@@ -17,6 +17,9 @@ constexpr auto spellings(Memory) { return std::array{"device", "pinned", "pageab
 enum class Cache { cold, warm };
 constexpr auto spellings(Cache) { return std::array{"cold", "warm"}; }
 
+enum class Timer { clock, events, cupti };
+constexpr auto spellings(Timer) { return std::array{"clock", "events", "cupti"}; }
+
 /// Named values, as text.
 using Params = std::map<std::string, std::string>;
 
@@ -48,10 +51,11 @@ struct Implementation {
   auto operator<=>(const Implementation&) const = default;
 };
 
-/// What the time includes. Both are empty on the CPU.
+/// What the time includes. The defaults are the CPU's.
 struct Timing {
   std::optional<Memory> memory;  ///< where the data starts and the answer ends
   std::optional<Cache> cache;
+  Timer timer = Timer::clock;
 
   [[nodiscard]] bool includes_copies() const { return memory && memory != Memory::device; }
   auto operator<=>(const Timing&) const = default;
@@ -96,7 +100,8 @@ Task without_launch(Task task);
 /// The job's params, the macros and the arguments together, as files and messages give them.
 Params all_params(const Case& asked);
 
-/// "sum tuned i32 2^26 pinned block 256". Device memory and a cold cache go without saying.
+/// "sum tuned i32 2^26 pinned block 256". Device memory, a cold cache and the usual timers go
+/// without saying.
 std::string describe(const Case& asked);
 std::string describe(const Params& params);
 /// "2^26", or "K=256 M=1024".

@@ -82,6 +82,10 @@ struct Subject {
   bool operator==(const Subject&) const = default;
 };
 
+/// Timed by events, fresh processes on one card differ by up to about this, however many samples
+/// each takes. It is also the resolution of a GPU result that does not state its own.
+constexpr double event_wander_s = 1e-6;
+
 struct Result : Task {
   Subject subject;
   Launch launch;
@@ -92,6 +96,9 @@ struct Result : Task {
   std::optional<u64> bytes;  ///< the least traffic that the job needs
   bool bytes_lower_bound = false;
   std::optional<u64> working_set_bytes;  ///< its arrays, each once
+  std::optional<double> timer_step_s;    ///< as measured on this GPU
+  std::optional<double>
+      resolution_s;  ///< the least difference between processes that means anything
   std::vector<Run> runs;
   /// Samples taken in turn with the other finalists of a launch-shape sweep.
   std::vector<double> finalist_samples_s;

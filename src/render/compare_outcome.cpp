@@ -54,6 +54,24 @@ bool is_disturbed_change(const Match& match) {
          (disturbed(match.baseline) || disturbed(match.candidate));
 }
 
+/// The largest resolution that made a case the same, though its ratio is past the threshold; or 0.
+double deciding_resolution_s(const Comparison& comparison) {
+  double largest_s = 0;
+  for (const Contrast& contrast : comparison.contrasts) {
+    for (const Match& match : contrast.matches) {
+      const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
+      if (match.judgement.verdict == Verdict::same && exceeds(most, least, comparison.threshold, 0))
+        largest_s =
+            std::max({largest_s, match.baseline.resolution_s, match.candidate.resolution_s});
+    }
+  }
+  return largest_s;
+}
+
+bool is_within_wander(const Match& match) {
+  return match.judgement.verdict == Verdict::inconclusive && !match.judgement.p_value;
+}
+
 /// Cases that some of a folder's files skipped and others timed.
 void add_partial_skips(Lines& lines, const Comparison& comparison) {
   std::map<std::pair<size_t, std::string>, std::set<Case>> by_side_and_reason;
@@ -90,15 +108,12 @@ Lines compare_outcome(const Comparison& comparison) {
   Lines lines;
   for (const Contrast& contrast : comparison.contrasts)
     lines.push_back(verdict_counts(comparison, contrast));
-  const auto within_noise = [&](const Match& match) {
-    const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
-    return match.judgement.verdict == Verdict::same &&
-           exceeds(most, least, comparison.threshold, 0);
-  };
-  if (any_match(comparison, within_noise))
+  if (const double seconds = deciding_resolution_s(comparison); seconds > 0) {
     lines.push_back(
-        {"GPU times within 1 µs of each other are the same at any ratio: that is the timer's "
-         "noise."});
+        {formatted("GPU times within {} of each other are the same at any ratio: that "
+                   "is the timer's noise.",
+                   seconds_text(seconds))});
+  }
   const auto advise = [&](bool applies, const std::string& advice) {
     if (applies) lines.push_back({advice, Tone::warning});
   };
@@ -108,10 +123,17 @@ Lines compare_outcome(const Comparison& comparison) {
                    "folder of files for each side.",
                    runs_to_confirm));
   advise(any_match(comparison,
-                   [](const Match& m) { return m.judgement.verdict == Verdict::inconclusive; }),
+                   [](const Match& m) {
+                     return m.judgement.verdict == Verdict::inconclusive && m.judgement.p_value;
+                   }),
          "An inconclusive case is past the threshold, but the two sides' runs overlap. Measure "
          "again on an idle "
          "machine, with more runs.");
+  advise(any_match(comparison, is_within_wander),
+         "An inconclusive case depends on the host, where one process can differ from the next by "
+         "that much. Measure both sides with --runs 5.");
+  advise(std::ranges::any_of(comparison.contrasts, &Contrast::timers_differ),
+         timers_advice + std::string("."));
   advise(any_match(comparison, is_disturbed_change),
          "A case that changed ran on a throttled or busy GPU; gpubench show marks which.");
   add_partial_skips(lines, comparison);

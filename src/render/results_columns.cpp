@@ -21,6 +21,7 @@ string name_if(std::optional<Enum> value) {
 string kernel_of(const Result& r) { return r.asked.job.kernel; }
 string type_of(const Result& r) { return name_if(r.asked.job.type); }
 string variant_of(const Result& r) { return r.asked.implementation.variant; }
+string timer_of(const Result& r) { return r.on_gpu() ? name_of(r.asked.timing.timer) : ""; }
 string params_of(const Result& r) { return describe(all_params(without_arguments(r).asked)); }
 
 string argument_flags(const Result& r) {
@@ -41,6 +42,8 @@ constexpr std::array all_facets{
           [](const Result& r) { return name_if(r.asked.timing.memory) + " memory"; }},
     Facet{"cache", Align::left, true, [](const Result& r) { return name_if(r.asked.timing.cache); },
           [](const Result& r) { return name_if(r.asked.timing.cache) + " cache"; }},
+    Facet{"timer", Align::left, true, timer_of,
+          [](const Result& r) { return string(timer_of(r) == "cupti" ? "cupti timer" : ""); }},
     Facet{"params", Align::left, true, params_of, params_of},
     Facet{"arguments", Align::left, true, argument_flags, argument_flags},
     Facet{"size", Align::right, true, [](const Result& r) { return size_text(r.asked.job.size); },

@@ -74,12 +74,15 @@ std::string explanation(Note note, const Report& report) {
              "memory. Raise --size to "
              "measure memory.";
     case Note::timer_floor: {
+      const bool by_cupti = std::ranges::any_of(
+          report.results, [](const Result& r) { return r.asked.timing.timer == Timer::cupti; });
       double floor_s = 0;
       for (const Gpu& gpu : report.machine.gpus)
         floor_s = std::max(floor_s, gpu.timer_floor_s.value_or(0));
       return formatted(
-          "under 3× what an empty kernel reads{}, so much of this time is the launch itself.",
-          floor_s > 0 ? " (" + seconds_text(floor_s) + ")" : "");
+          "under 3× what an empty kernel reads{}, so much of this time is the launch itself.{}",
+          floor_s > 0 ? " (" + seconds_text(floor_s) + ")" : "",
+          by_cupti ? "" : " --timer cupti leaves most of that out.");
     }
     case Note::noisy:
       return formatted(
@@ -94,7 +97,7 @@ std::string explanation(Note note, const Report& report) {
     case Note::ungated:
       return "the stream was not held while the work was queued (--profile, a profiler or "
              "CUDA_LAUNCH_BLOCKING), so "
-             "the host's launch costs are in this time.";
+             "the host's launch costs are in this time. --timer cupti leaves them out.";
   }
   return "";
 }

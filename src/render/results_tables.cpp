@@ -42,6 +42,7 @@ std::string heading_of(const Rows& rows, const Report& report) {
     if (row.result->answer.value) values.insert(formatted("{:.14g}", *row.result->answer.value));
   }
   if (values.size() == 1) phrases.push_back("value " + *values.begin());
+  std::erase(phrases, "");
   return join(phrases, " · ");
 }
 

@@ -36,7 +36,8 @@ def test_a_real_run_is_the_same_as_itself(gpubench):
         (100e-6, 110e-6, 0, "slower", False),
         (110e-6, 100e-6, 0, "faster", False),
         (4e-6, 4.9e-6, 0, "same", False),
-        (4e-6, 4.9e-6, None, "slower", False),
+        (4e-6, 4.9e-6, None, "inconclusive", False),
+        (4e-7, 8e-7, None, "slower", False),
         ([1, 1.01, 1.02, 1.03], [1.1, 1.11, 1.12, 1.13], 0, "slower", True),
         ([1, 1.01, 1.02, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "inconclusive", False),
         ([1, 1.01, 1.2], [1.1, 1.11, 1.12, 1.13], 0, "slower", False),
@@ -50,7 +51,7 @@ def test_verdicts_and_the_gate(gpubench, before, after, device, verdict, confirm
     page = gpubench(*command, *GATE, code=int(verdict == "slower")).stdout
     assert ("unconfirmed" in page) == (verdict in ("slower", "faster") and not confirmed)
     assert ("timer's noise" in page) == (before == 4e-6 and verdict == "same")
-    assert ("with more runs" in unwrapped(page)) == (verdict == "inconclusive")
+    assert ("with more runs" in unwrapped(page)) == (verdict == "inconclusive" and device == 0)
 
 
 def test_either_flag_sets_the_threshold(gpubench):

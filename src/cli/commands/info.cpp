@@ -16,7 +16,7 @@ int info(Hardware& hardware, const Outputs& outputs) {
   for (u32 index = 0; index == 0 || index < machine.gpus.size(); ++index) {
     try {
       Stopwatch& stopwatch = hardware.open(index);
-      machine.gpus.at(index).timer_floor_s = stopwatch.floor_s();
+      machine.gpus.at(index).timer_floor_s = stopwatch.floor_s(Timer::events);
       machine.gpus.at(index).under_load = stopwatch.telemetry().under_load;
     } catch (const CaseSkipped& skip) {
       obstacles.push_back(

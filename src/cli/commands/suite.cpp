@@ -19,7 +19,7 @@ Measurement plan_suite(SuiteOptions& options, const Catalog& catalog) {
   // A CPU case rarely settles, and would take the whole of its second.
   if (std::isnan(settings.max_time_s)) settings.max_time_s = options.quick ? 0.1 : 0.5;
   choose_variants(options, suite_variants());
-  const Plan plan = suite_plan(catalog, options.quick, options.axes.variants, options.axes.devices);
+  const Plan plan = suite_plan(catalog, options.quick, options.axes);
   if (plan.empty())
     throw InputError("--quick has no cub cases; choose another --variant, or leave out --quick");
   return {catalog, plan};

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "analysis/findings.hpp"
+#include "analysis/resolution.hpp"
 #include "base/formatted.hpp"
 #include "base/units.hpp"
 #include "render/html/charts.hpp"
@@ -16,7 +17,7 @@ bool is_level(const Entry& winner, const Entry& other) {
   const double margins_s =
       margin_of(*winner.result).value_or(0) + margin_of(*other.result).value_or(0);
   return keeps_up(seconds_of(other), seconds_of(winner), margins_s,
-                  winner.result->on_gpu() || other.result->on_gpu());
+                  std::max(grain_s(*winner.result), grain_s(*other.result)));
 }
 
 std::string runner_name(const Entry& entry) {

@@ -1,0 +1,59 @@
+#include "analysis/resolution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/figures.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr double cupti_wander_s = 1e-7;
+
+// Pinned transfers have wandered by ±10% on an H100's host, and 1.1 / 0.9 is 1.22.
+constexpr double transfer_wander = 0.25;
+constexpr double cpu_wander = 0.25;
+// A few instructions wait for no memory, link or other thread.
+constexpr double too_short_to_wander_s = 1e-7;
+
+}  // namespace
+
+double measured_resolution_s(const Result& result) {
+  const double step_s = result.timer_step_s.value_or(0);
+  switch (result.asked.timing.timer) {
+    case Timer::clock:
+      return step_s;
+    case Timer::events:
+      return std::max(step_s, event_wander_s);
+    case Timer::cupti: {
+      // Where the samples gather at two levels, the next process's median may be at either.
+      const double interval_s = result.timed() ? 2 * margin_of(result).value_or(0) : 0;
+      return std::max(step_s, std::clamp(interval_s, cupti_wander_s, event_wander_s));
+    }
+  }
+  return step_s;
+}
+
+double grain_s(const Result& result) {
+  return std::max(result.timer_step_s.value_or(0), result.resolution_s.value_or(0) / 10);
+}
+
+double host_wander(const Result& result, double seconds) {
+  if (!result.on_gpu()) return seconds < too_short_to_wander_s ? 0 : cpu_wander;
+  const bool waits_for_host =
+      result.asked.timing.includes_copies() || result.notes.contains(Note::ungated);
+  return waits_for_host ? transfer_wander : 0;
+}
+
+double step_of(std::span<const double> readings_s) {
+  constexpr i64 coarsest_ns = 4096;
+  constexpr i64 rounding_ns = 1;  // CUPTI converts each timestamp to the host's clock
+  i64 step_ns = coarsest_ns;
+  const auto is_multiple = [&](double seconds) {
+    return (std::llround(seconds * 1e9) + rounding_ns) % step_ns <= 2 * rounding_ns;
+  };
+  while (3 * std::ranges::count_if(readings_s, is_multiple) < 2 * std::ssize(readings_s)) --step_ns;
+  return static_cast<double>(step_ns) / 1e9;
+}
+
+}  // namespace gpubench
