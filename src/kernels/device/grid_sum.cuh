@@ -6,8 +6,9 @@
 // last load (fence, ticket, read) and starts to collect only then. This makes one, and collects all
 // along.
 //
-// Only block 0 ever waits, so any GPU that can hold two blocks finishes. The order of the additions
-// depends on the launch shape alone, so a floating-point total is the same in every run.
+// Only block 0 ever waits. CUDA does not promise that other blocks run meanwhile; every GPU so far
+// starts them wherever there is room, so mailbox_blocks() makes sure of room. The order of the
+// additions depends on the launch shape alone, so a floating-point total is the same in every run.
 #pragma once
 
 #include <memory>
@@ -60,6 +61,10 @@ __device__ void grid_sum(T value, Mailbox mailbox, T* total) {
     post(mailbox.slots + blockIdx.x, bits == empty_slot ? bits - 1 : bits);  // another NaN
   }
 }
+
+/// How many blocks may share the work, given what the occupancy API says the GPU holds at once. If
+/// no second block fits beside the waiting one, block 0 does it all, and waits for nothing.
+constexpr u32 mailbox_blocks(u32 wanted, u64 resident) { return resident >= 2 ? wanted : 1; }
 
 /// Owns the slots for launches of one shape.
 class MailboxSlots {

@@ -111,9 +111,10 @@ Launcher<T> tuned(const Shape& shape) {
   const u32 sms = gpu::current_device().sms;
   const u32 block =
       shape.block.value_or(std::clamp<u64>(std::bit_ceil(threads / sms), 128, max_block));
-  const u64 most = std::min<u64>(gpu::resident_blocks(kernel, block), sms * (max_block / block));
+  const u64 resident = gpu::resident_blocks(kernel, block);
+  const u64 most = std::min<u64>(resident, sms * (max_block / block));
   const u32 grid = shape.grid.value_or(std::min<u64>(grid_for(threads, block), most));
-  const MailboxSlots slots(std::min(grid, grid_for(threads, block)));
+  const MailboxSlots slots(mailbox_blocks(std::min(grid, grid_for(threads, block)), resident));
   return {gpu::describe_launch(kernel, block, grid),
           [=](const Operands<T>& data, cudaStream_t stream) {
             integrate_batches<<<grid, block, 0, stream>>>(data.size, Batches<T>(data.size),
