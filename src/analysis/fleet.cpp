@@ -132,7 +132,9 @@ void check_speeds(Fleet& fleet, const PeerGroup& group) {
       if (time.slow) fault.cases.push_back({peers.asked, time.seconds, peers.median_s});
     }
     if (!device.ratio) alone.push_back(device.host);
-    if (!device.slow && !fault.cases.empty()) doubtful.push_back(device.host);
+    if (!device.slow && !fault.cases.empty())
+      doubtful.push_back(device.gpu ? formatted("{} GPU {}", device.host, device.gpu->index)
+                                    : device.host);
     if (!device.slow && std::ranges::any_of(device.times, &DeviceTime::inconclusive) &&
         std::ranges::count(wandering, device.host) == 0)
       wandering.push_back(device.host);
@@ -148,7 +150,14 @@ void check_speeds(Fleet& fleet, const PeerGroup& group) {
         "than one process can differ from the next. Measure again with --runs 5.",
         some_of(wandering), group.model));
   }
-  if (!doubtful.empty()) {
+  if (doubtful.empty()) return;
+  if (group.on_gpu) {
+    fleet.remarks.push_back(formatted(
+        "Only transfers are slow on {}, and their memory may have been on another NUMA node. The "
+        "suite's pinned transfers stay on the right one, unless numactl or a container prevents "
+        "it.",
+        some_of(doubtful)));
+  } else {
     fleet.remarks.push_back(
         formatted("Under a quarter of the CPU cases are slow on {}, as happens on a busy host. "
                   "Measure again with --runs 5 to be sure.",

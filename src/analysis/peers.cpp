@@ -125,6 +125,25 @@ void find_causes(PeerGroup& group) {
       std::identity{});
 }
 
+/// On a host with several NUMA nodes, a transfer's time depends on which of them holds the memory.
+/// A GPU that is slow only where that was left to chance, on a link like its peers', is not blamed.
+void excuse_placement(PeerGroup& group) {
+  for (FleetDevice& device : group.devices) {
+    if (!device.gpu || !device.gpu->numa_node) continue;
+    const auto is_its_own = [&](const DeviceTime& time) {
+      const auto memory = group.cases[time.peer_case].asked.timing.memory.value_or(Memory::device);
+      const bool placed = memory == Memory::pinned && device.gpu->pinned_on_node.value_or(false);
+      return time.slow && (memory == Memory::device || placed);
+    };
+    const auto is_link = [](const std::string& cause) { return cause.starts_with("PCIe"); };
+    if (std::ranges::any_of(device.times, is_its_own) ||
+        std::ranges::any_of(device.causes, is_link))
+      continue;
+    device.slow = false;
+    device.causes.clear();
+  }
+}
+
 }  // namespace
 
 PeerGroup judge_peers(const std::string& model, const std::vector<Observed>& devices,
@@ -149,6 +168,7 @@ PeerGroup judge_peers(const std::string& model, const std::vector<Observed>& dev
     group.devices.push_back(judged(observed, all, group, tolerance));
   std::erase_if(group.devices, [](const FleetDevice& device) { return device.times.empty(); });
   find_causes(group);
+  excuse_placement(group);
   return group;
 }
 

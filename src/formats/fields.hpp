@@ -58,6 +58,9 @@ void list_fields(Is<Gpu> auto& gpu, auto& field) {
   field("max_pcie_width", gpu.max_pcie_width);
   field("ecc", gpu.ecc);
   field("mig", gpu.mig);
+  field("integrated", gpu.integrated);
+  field("numa_node", gpu.numa_node);
+  field("pinned_on_node", gpu.pinned_on_node);
 }
 
 void list_fields(Is<Machine> auto& machine, auto& field) {

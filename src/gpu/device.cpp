@@ -87,6 +87,7 @@ int attribute(cudaDeviceAttr which, int device) {
 }
 
 std::optional<double> peak_bytes_per_s(int device) {
+  if (attribute(cudaDevAttrIntegrated, device) != 0) return std::nullopt;
   const double clock_hz = 1e3 * attribute(cudaDevAttrMemoryClockRate, device);
   const double peak = 2 * clock_hz * attribute(cudaDevAttrGlobalMemoryBusWidth, device) / 8;
   return peak > 0 ? std::optional(peak) : std::nullopt;

@@ -28,7 +28,8 @@ u32 device_count();
 
 int attribute(cudaDeviceAttr which, int device);
 
-/// Two transfers a clock, over the whole bus.
+/// Two transfers a clock, over the whole bus. Nothing for an integrated GPU: the clock and the
+/// width that it reports are not those of the host's memory, which it uses.
 std::optional<double> peak_bytes_per_s(int device);
 
 /// What stands between the user and a GPU, given what cudaGetDeviceCount and cudaDriverGetVersion

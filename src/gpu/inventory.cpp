@@ -4,8 +4,10 @@
 
 #include "base/formatted.hpp"
 #include "gpu/device.hpp"
+#include "gpu/memory.hpp"
 #include "gpu/nvml.hpp"
 #include "host/facts.hpp"
+#include "host/numa.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -35,7 +37,10 @@ Gpu describe_gpu(u32 index) {
           .memory_bytes = properties.totalGlobalMem,
           .l2_bytes = properties.l2CacheSize,
           .peak_bytes_per_s = peak_bytes_per_s(device),
-          .ecc = properties.ECCEnabled != 0};
+          .ecc = properties.ECCEnabled != 0,
+          .integrated = properties.integrated != 0,
+          .numa_node = host::numa_node_of(pci_address(device))};
+  if (gpu.numa_node) gpu.pinned_on_node = can_pin_on_node(device, *gpu.numa_node);
   Nvml(pci_address(device)).describe(gpu);
   gpu.uuid = uuid_text(properties.uuid, gpu.mig.value_or(false));
   return gpu;

@@ -11,8 +11,10 @@
 #include "base/formatted.hpp"
 #include "base/units.hpp"
 #include "gpu/device.hpp"
+#include "gpu/inventory.hpp"
 #include "gpu/stream.hpp"
 #include "host/facts.hpp"
+#include "host/numa.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -49,6 +51,8 @@ Allocation allocate_pinned(u64 bytes) {
             }};
   }
   const Allocation pages = allocate_pages(bytes);
+  if (const auto node = host::numa_node_of(pci_address(current_device().index)))
+    host::place_on_node(pages.get(), bytes, *node);
   CUDA_CHECK(
       cudaHostRegister(pages.get(), bytes, cudaHostRegisterPortable | cudaHostRegisterMapped));
   return {pages.get(), [pages](void* address) {
@@ -97,7 +101,14 @@ void release_persisting_lines() {
     CUDA_CHECK(cudaCtxResetPersistingL2Cache());
 }
 
+bool can_pin_on_node(int device, u32 node) {
+  return attribute(cudaDevAttrHostRegisterSupported, device) != 0 &&
+         host::place_on_node(allocate_pages(1).get(), 1, node);
+}
+
 u64 free_device_bytes() {
+  // There, cudaMemGetInfo takes the host's file cache for memory in use.
+  if (attribute(cudaDevAttrIntegrated, current_device().index) != 0) return host::free_bytes();
   size_t free = 0;
   size_t total = 0;
   CUDA_CHECK(cudaMemGetInfo(&free, &total));

@@ -32,6 +32,9 @@ void release_persisting_lines();
 /// On the current GPU.
 u64 free_device_bytes();
 
+/// Whether allocate() is able to keep this GPU's pinned memory on its NUMA node.
+bool can_pin_on_node(int device, u32 node);
+
 /// Where a pointer leads.
 struct Location {
   Memory memory;

@@ -2,10 +2,12 @@ portable_sources += files(
   'cgroup.cpp',
   'facts.cpp',
   'files.cpp',
+  'numa.cpp',
   'process.cpp',
   'signals.cpp',
   'threads.cpp',
 )
 unit_test_sources += files(
   'cgroup_test.cpp',
+  'numa_test.cpp',
 )

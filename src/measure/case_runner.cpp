@@ -143,6 +143,15 @@ void CaseRunner::require_memory(const Task& task) {
     throw CaseSkipped(formatted("needs {} of {} memory, and {} is free", bytes_text(needed_bytes),
                                 kind, bytes_text(free_bytes)));
   };
+  const Gpu* gpu = report_.machine.gpu(task.device);
+  if (gpu != nullptr && gpu->integrated.value_or(false)) {
+    // Both come out of one pool, in which a managed array lies only once.
+    const bool managed = task.asked.timing.memory == Memory::managed;
+    require(managed ? std::max(needed.device_bytes, needed.host_bytes)
+                    : needed.device_bytes + needed.host_bytes,
+            free.host_bytes, "host and GPU");
+    return;
+  }
   require(needed.device_bytes, free.device_bytes, "GPU");
   require(needed.host_bytes, free.host_bytes, "host");
 }

@@ -294,6 +294,22 @@ TEST(Runner, SkipsWhatDoesNotFitAndGoesOn) {
   EXPECT_EQ(script.problems_built, 2);
 }
 
+TEST(Runner, AnIntegratedGpuAndItsHostShareWhatIsFree) {
+  const auto reason = [](bool integrated, Memory memory) {
+    Script script;
+    script.report.machine.gpus = {{.integrated = integrated}};
+    script.room = {GiB, GiB};
+    script.kernel.work = [](const Task&, const Settings&) {
+      return Work{.footprint = {768 * MiB, 768 * MiB}};
+    };
+    return script.measure({.memories = {memory}}).at(0).reason;
+  };
+  EXPECT_EQ(reason(false, Memory::pinned), std::nullopt);
+  EXPECT_EQ(reason(true, Memory::pinned),
+            "needs 1.50 GiB of host and GPU memory, and 1 GiB is free");
+  EXPECT_EQ(reason(true, Memory::managed), std::nullopt);
+}
+
 TEST(Runner, ALostGpuEndsTheRunAndAResumeGoesOnAfterIt) {
   Script script;
   script.seconds = [](const Case& asked) {

@@ -48,6 +48,9 @@ struct Gpu {
   std::optional<u32> max_pcie_width;
   std::optional<bool> ecc;
   std::optional<bool> mig;
+  std::optional<bool> integrated;      ///< whether its memory is the host's, as on a Jetson
+  std::optional<u32> numa_node;        ///< empty where the host's CPUs are all on one node
+  std::optional<bool> pinned_on_node;  ///< whether its pinned memory is kept on that node
   UnderLoad under_load;
 
   bool operator==(const Gpu&) const = default;

@@ -26,7 +26,8 @@ Table gpu_table(const Gpu& gpu) {
   facts.add("Threads per SM", gpu.max_threads_per_sm, count_text);
   facts.add("Shared memory per block", gpu.shared_bytes_per_block, bytes_text);
   facts.add("L2 cache", gpu.l2_bytes, bytes_text);
-  facts.add("Memory", gpu.memory_bytes, bytes_text);
+  facts.add(gpu.integrated.value_or(false) ? "Memory, shared with the host" : "Memory",
+            gpu.memory_bytes, bytes_text);
   facts.add("Peak bandwidth", gpu.peak_bytes_per_s, rate_text);
   facts.add("Timer floor", gpu.timer_floor_s, seconds_text);
   facts.add("SM clock under load", gpu.under_load.sm_clock_hz, hertz_text);
@@ -39,6 +40,7 @@ Table gpu_table(const Gpu& gpu) {
   facts.add("ECC", gpu.ecc, on_or_off);
   facts.add("MIG", gpu.mig, on_or_off);
   facts.add("PCI address", gpu.pci);
+  facts.add("NUMA node", gpu.numa_node, count_text);
   facts.add("UUID", gpu.uuid);
   return facts.table;
 }

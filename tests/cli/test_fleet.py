@@ -22,6 +22,26 @@ def faults(gpubench, *flags, code=1):
     return [(fault["kind"], fault["host"]) for fault in found["faults"]]
 
 
+@pytest.mark.parametrize(
+    "memory, gpu, blamed",
+    [
+        ("pinned", {"numa_node": 1, "pinned_on_node": False}, False),
+        ("pageable", {"numa_node": 0, "pinned_on_node": True}, False),
+        ("managed", {"numa_node": 1, "pinned_on_node": True}, False),
+        ("pinned", {"numa_node": 1, "pinned_on_node": True}, True),
+        ("pageable", {"numa_node": 1, "pcie_width": 8}, True),
+        ("pageable", {}, True),
+        ("device", {"numa_node": 1, "pinned_on_node": False}, True),
+    ],
+)
+def test_a_card_is_not_blamed_for_where_the_hosts_memory_was(gpubench, memory, gpu, blamed):
+    timing = {"memory": memory, "cache": "cold" if memory == "device" else None}
+    save_fleet(gpubench, *healthy(**timing), report(result(2e-3, **timing), host="far", gpu=gpu))
+    found = gpubench.json("fleet", "nodes", code=int(blamed))
+    assert found["bad_hosts"] == (["far"] if blamed else [])
+    assert any("slow on far GPU 0" in remark and "NUMA" in remark for remark in found["remarks"]) != blamed
+
+
 def test_real_runs_under_one_host_name(gpubench):
     real = gpubench.json("sum", "--size", "1000", "-i", "3", env=NO_GPU)
     for label in "ab":
