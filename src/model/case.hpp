@@ -37,7 +37,8 @@ struct Job {
   std::optional<Sizes> sizes;  ///< unless its one size has no name
   Params params;               ///< the kernel's own settings, where they are not the default
 
-  auto operator<=>(const Job&) const = default;
+  // Not auto: with g++ 11's library, nvcc would take it for constexpr, and refuse it.
+  std::strong_ordering operator<=>(const Job&) const = default;
 };
 
 /// The code that computes it.
@@ -48,7 +49,7 @@ struct Implementation {
 
   /// The variant's name in files and filters.
   [[nodiscard]] std::string name() const { return variant.empty() ? "user" : variant; }
-  auto operator<=>(const Implementation&) const = default;
+  std::strong_ordering operator<=>(const Implementation&) const = default;
 };
 
 /// What the time includes. The defaults are the CPU's.
@@ -58,7 +59,7 @@ struct Timing {
   Timer timer = Timer::clock;
 
   [[nodiscard]] bool includes_copies() const { return memory && memory != Memory::device; }
-  auto operator<=>(const Timing&) const = default;
+  std::strong_ordering operator<=>(const Timing&) const = default;
 };
 
 /// How the work is spread over threads.
@@ -72,7 +73,7 @@ struct LaunchRequest {
   std::optional<Dim3> block_shape;
   std::optional<Dim3> grid_shape;
 
-  auto operator<=>(const LaunchRequest&) const = default;
+  std::strong_ordering operator<=>(const LaunchRequest&) const = default;
 };
 
 /// One point of a sweep.
@@ -82,7 +83,7 @@ struct Case {
   Timing timing;
   LaunchRequest launch;
 
-  auto operator<=>(const Case&) const = default;
+  std::strong_ordering operator<=>(const Case&) const = default;
 };
 
 /// A case and where it runs. A report holds at most one result for each.
@@ -91,7 +92,7 @@ struct Task {
   std::optional<u32> device;  ///< empty on the CPU
 
   [[nodiscard]] bool on_gpu() const { return device.has_value(); }
-  auto operator<=>(const Task&) const = default;
+  std::strong_ordering operator<=>(const Task&) const = default;
 };
 
 /// What the tasks of one sweep over launches share.
