@@ -4,7 +4,6 @@
 name: gpubench
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   # CUDA 12 still compiles for the V100, and runs on drivers before 580.
   - cuda-version=12.9

@@ -1,7 +1,6 @@
 # environment.yml with the oldest version of everything that gpubench supports. scripts/test-oldest uses it.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - cuda-version=12.8
   - cuda-nvcc-impl
