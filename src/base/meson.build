@@ -2,6 +2,7 @@ portable_sources += files(
   'arithmetic.cpp',
   'numbers.cpp',
   'printable.cpp',
+  'symbols.cpp',
   'text.cpp',
   'units.cpp',
 )

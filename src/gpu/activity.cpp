@@ -1,16 +1,15 @@
 #include "gpu/activity.hpp"
 
-#include <cxxabi.h>
 #include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <memory>
 #include <mutex>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
+#include "base/symbols.hpp"
 #include "base/units.hpp"
 #include "gpu/cupti.hpp"
 
@@ -51,16 +50,10 @@ Recording& recording() {
   return *only;
 }
 
-std::string kernel_name(const char* symbol) {
-  const std::unique_ptr<char, void (*)(void*)> readable(
-      abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr), std::free);
-  return readable && std::string_view(symbol).starts_with("_Z") ? readable.get() : symbol;
-}
-
 Activity activity_of(const cupti::Kind* record) {
   if (*record == cupti::Kind::kernel) {
     const auto& kernel = *reinterpret_cast<const cupti::KernelRecord*>(record);
-    return {kernel_name(kernel.name), kernel.start, kernel.end};
+    return {demangled(kernel.name).value_or(kernel.name), kernel.start, kernel.end};
   }
   const auto& memory = *reinterpret_cast<const cupti::MemoryRecord*>(record);
   return {(*record == cupti::Kind::copy ? "a copy of " : "a memset of ") + bytes_text(memory.bytes),

@@ -1,14 +1,12 @@
 #include "user/signature.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cstdlib>
-#include <memory>
 
 #include "base/formatted.hpp"
+#include "base/symbols.hpp"
 
 namespace gpubench::user {
 namespace {
@@ -17,29 +15,6 @@ constexpr size_t absent = std::string_view::npos;
 
 int nesting_change(char c) {
   return c == '<' || c == '(' || c == '[' ? 1 : c == '>' || c == ')' || c == ']' ? -1 : 0;
-}
-
-std::optional<std::string> demangled(const std::string& name) {
-  if (!name.starts_with("_Z")) return std::nullopt;  // "f" would demangle to "float"
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!text) return std::nullopt;
-  std::string plain = text.get();
-  constexpr std::string_view noise = "(anonymous namespace)::";
-  for (size_t at = plain.find(noise); at != absent; at = plain.find(noise))
-    plain.erase(at, noise.size());
-  return plain.starts_with("void ") ? plain.substr(5)
-                                    : plain;  // a template's name holds its return type
-}
-
-/// Where the parenthesis opens that the text's last character closes.
-size_t parameter_list_start(std::string_view text) {
-  int depth = 0;
-  for (size_t i = text.ends_with(')') ? text.size() : 0; i-- > 0;) {
-    depth += text[i] == ')' ? 1 : text[i] == '(' ? -1 : 0;
-    if (depth == 0) return i;
-  }
-  return absent;
 }
 
 bool strip_suffix(std::string_view& text, std::string_view suffix) {
