@@ -12,13 +12,15 @@ namespace gpubench::host {
 namespace {
 
 std::atomic<int> pending;
+std::atomic<bool> typed;
 std::atomic<bool> second_ends_process;
 
 std::atomic<long> first_at_ms;
 
 void end_process(int /*number*/) { _exit(exit_code::signal_base + pending); }
 
-void on_signal(int number) {
+void on_signal(int number, siginfo_t* origin, void* /*context*/) {
+  typed = number == SIGINT && origin->si_code == SI_KERNEL;
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC, &now);
   const long now_ms = now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
@@ -36,12 +38,18 @@ void on_signal(int number) {
 void catch_signals(SecondSignal second) {
   second_ends_process = second == SecondSignal::ends_process;
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const bool was_ignored = std::signal(number, on_signal) == SIG_IGN;
-    if (was_ignored && number == SIGHUP) std::signal(number, SIG_IGN);  // nohup
+    struct sigaction action{};
+    struct sigaction earlier{};
+    action.sa_sigaction = on_signal;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    sigaction(number, &action, &earlier);
+    if (earlier.sa_handler == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);  // nohup
   }
 }
 
 int pending_signal() { return pending; }
+
+bool signal_was_typed() { return typed; }
 
 void stop_if_signalled() {
   if (const int number = pending) throw Interrupted(number);

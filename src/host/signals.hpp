@@ -11,6 +11,9 @@ void catch_signals(SecondSignal second);
 /// The signal that asked, or 0.
 int pending_signal();
 
+/// Whether that was a Ctrl-C, which the terminal sends to every process in the foreground.
+bool signal_was_typed();
+
 /// Throws Interrupted if one has.
 void stop_if_signalled();
 
