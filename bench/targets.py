@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import exec_targets
 import harness_targets
 import kernel_targets
 import pytorch_times
@@ -32,6 +33,7 @@ SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
     harness_targets.truth,
     harness_targets.quickness,
     harness_targets.gating,
+    exec_targets.programs,
     pictures,
     pytorch_times.pytorch,
 ]

@@ -76,6 +76,31 @@ PooledSide pool_side(const Side& side) {
   return pooled;
 }
 
+/// Each of a program's kernels, with its case if it has only one; else with null.
+std::map<std::string, const Case*> sole_launches(const PooledSide& side) {
+  std::map<std::string, const Case*> sole;
+  for (const Case* asked : side.order) {
+    if (!asked->launch.block || !side.cases.at(*asked).begin()->second.part_of_program) continue;
+    if (!sole.emplace(asked->job.kernel, asked).second) sole[asked->job.kernel] = nullptr;
+  }
+  return sole;
+}
+
+/// A program chooses its own launches, and to change one is the commonest edit. So a kernel that
+/// has one on each side is filed under the baseline's.
+PooledSide with_launches_of(const PooledSide& baseline, PooledSide candidate) {
+  auto before = sole_launches(baseline);
+  for (const auto& [kernel, now] : sole_launches(candidate)) {
+    const Case* then = before[kernel];
+    if (then == nullptr || now == nullptr || *then == *now) continue;
+    Slots slots = std::move(candidate.cases.extract(*now).mapped());
+    for (auto& [slot, pooled] : slots) pooled.ran_as = *now;
+    candidate.cases[*then] = std::move(slots);
+    std::erase(candidate.order, now);
+  }
+  return candidate;
+}
+
 /// The CPUs; then the GPUs, in order where the sides have as many, or one against each, or else by
 /// index.
 std::vector<std::pair<Slot, Slot>> paired_slots(const PooledSide& before, const PooledSide& after) {
@@ -116,7 +141,8 @@ Match match_of(const Case& asked, const Pooled& baseline, const Pooled& candidat
 std::vector<MeanRatio> mean_ratios(const std::vector<Match>& matches) {
   std::map<std::pair<bool, std::string>, std::pair<size_t, double>> logarithms;
   for (const Match& match : matches) {
-    if (!match.ratio) continue;
+    // Most of a program's kernels have one case, and their means would repeat the whole table.
+    if (!match.ratio || match.baseline.part_of_program) continue;
     auto& [count, total] = logarithms[{!match.on_gpu(), match.asked.job.kernel}];
     ++count;
     total += std::log(*match.ratio);
@@ -231,7 +257,10 @@ Comparison compare(std::vector<Side> sides, double threshold) {
   const PooledSide baseline = pool_side(sides.at(0));
   std::vector<Contrast> contrasts;
   for (size_t i = 1; i < sides.size(); ++i) {
-    contrasts.emplace_back(contrast_of(baseline, pool_side(sides[i]), threshold)).side = i;
+    contrasts
+        .emplace_back(
+            contrast_of(baseline, with_launches_of(baseline, pool_side(sides[i])), threshold))
+        .side = i;
     require_common_case(contrasts.back(), sides[0], sides[i]);
   }
   return {std::move(sides), threshold, std::move(contrasts)};

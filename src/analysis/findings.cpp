@@ -19,7 +19,8 @@ using Group = std::vector<const Result*>;
 std::vector<Group> gpu_groups(const Report& report, Task (*key_of)(Task)) {
   Group timed;
   for (const Result& result : report.results) {
-    if (result.timed() && result.on_gpu()) timed.push_back(&result);
+    if (result.timed() && result.on_gpu() && !result.subject.part_of_program)
+      timed.push_back(&result);
   }
   return groups_of(timed, [&](const Result* result) { return key_of(*result); });
 }

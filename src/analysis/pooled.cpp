@@ -36,6 +36,7 @@ Pooled pool(const std::vector<Sighting>& sightings) {
   });
   const Result& result = *gravest.result;
   Pooled pooled{.device = result.device, .status = result.status, .reason = result.reason};
+  pooled.part_of_program = result.subject.part_of_program;
   if (!result.timed()) return pooled;
 
   for (const Sighting& sighting : sightings) {

@@ -24,6 +24,8 @@ struct Pooled {
   bool is_void = false;  ///< failed, for a time that cannot be a measurement
   std::optional<std::string>
       partly_skipped;  ///< of a case that has a time: why some file skipped it
+  bool part_of_program = false;
+  std::optional<Case> ran_as;  ///< where it stands in for a case with another launch
 
   [[nodiscard]] bool timed() const { return !runs_s.empty(); }
 };

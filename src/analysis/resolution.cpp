@@ -16,6 +16,11 @@ constexpr double cpu_wander = 0.25;
 // A few instructions wait for no memory, link or other thread.
 constexpr double too_short_to_wander_s = 1e-7;
 
+/// Most have one end in the host's memory, and differ by tenths from one process to the next.
+bool is_programs_copy(const Result& result) {
+  return result.subject.part_of_program && result.bytes;
+}
+
 }  // namespace
 
 double measured_resolution_s(const Result& result) {
@@ -26,6 +31,10 @@ double measured_resolution_s(const Result& result) {
     case Timer::events:
       return std::max(step_s, event_wander_s);
     case Timer::cupti: {
+      if (is_programs_copy(result) && result.timed()) {
+        const auto [least_s, most_s] = std::ranges::minmax(run_medians(result));
+        return std::max(most_s - least_s, event_wander_s);
+      }
       // Where the samples gather at two levels, the next process's median may be at either.
       const double interval_s = result.timed() ? 2 * margin_of(result).value_or(0) : 0;
       return std::max(step_s, std::clamp(interval_s, cupti_wander_s, event_wander_s));
@@ -40,8 +49,8 @@ double grain_s(const Result& result) {
 
 double host_wander(const Result& result, double seconds) {
   if (!result.on_gpu()) return seconds < too_short_to_wander_s ? 0 : cpu_wander;
-  const bool waits_for_host =
-      result.asked.timing.includes_copies() || result.notes.contains(Note::ungated);
+  const bool waits_for_host = result.asked.timing.includes_copies() || is_programs_copy(result) ||
+                              result.notes.contains(Note::ungated);
   return waits_for_host ? transfer_wander : 0;
 }
 

@@ -19,6 +19,7 @@ constexpr u64 cases = 50'000;
 constexpr u64 runs = 100;
 constexpr u64 iterations = 1'000'000;
 constexpr u64 adaptive_samples = 1000;    // in one run of one case, without --iterations
+constexpr u64 recorded_samples = 10'000;  // the same, of a program's launches
 constexpr u64 total_samples = 5'000'000;  // over all the cases and runs of a report
 
 constexpr u64 file_bytes = 256 * MiB;

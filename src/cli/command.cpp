@@ -88,6 +88,7 @@ const std::string& Command::name() const { return app_->get_name(); }
 std::string Command::summary() const { return app_->get_description(); }
 
 std::string Command::usage() const {
+  if (takes.is_program()) return formatted("gpubench {} [FLAGS] {}", name(), takes.usage);
   return formatted("gpubench {} {}{}[FLAGS]", name(), takes.usage, takes.usage.empty() ? "" : " ");
 }
 
@@ -162,6 +163,10 @@ Command& CommandLine::parse(Strings words) {
 }
 
 void CommandLine::refuse_flag(const std::string& name, const Command& command) const {
+  if (command.takes.is_program() && !looks_like_flag(command.operands[0])) {
+    throw InputError(formatted("to pass {} to the program, put -- before it: gpubench {} -- {}",
+                               name, command.name(), shell_command(command.operands)));
+  }
   Strings takers;
   for (const Command& other : commands) {
     if (other.has_flag(name)) takers.push_back(other.name());

@@ -40,6 +40,9 @@ struct OperandRules {
   size_t least = 0;
   size_t most = 0;
   Strings choices;  ///< none means paths
+
+  /// Whether they are another program's command line, which follows the flags and a `--`.
+  [[nodiscard]] bool is_program() const { return usage.starts_with("-- "); }
 };
 
 struct Example {

@@ -3,6 +3,7 @@ portable_sources += files(
   'commands/builtin.cpp',
   'commands/compare.cpp',
   'commands/completions.cpp',
+  'commands/exec.cpp',
   'commands/fleet.cpp',
   'commands/info.cpp',
   'commands/run.cpp',

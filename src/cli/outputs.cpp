@@ -76,16 +76,17 @@ void add_output_flags(Command& command, OutputOptions& options,
 }
 
 Renderers report_renderers(std::span<const Report> reports) {
-  return {.page =
-              [reports](size_t width) {
-                Document pages;
-                for (const Report& report : reports)
-                  std::ranges::move(results_page(report, width), std::back_inserter(pages));
-                return pages;
-              },
+  const auto pages = [reports](size_t width, LongLists lists) {
+    Document all;
+    for (const Report& report : reports)
+      std::ranges::move(results_page(report, width, lists), std::back_inserter(all));
+    return all;
+  };
+  return {.page = [pages](size_t width) { return pages(width, LongLists::folded); },
           .json = [reports] { return reports_json(reports); },
           .csv = [reports] { return reports_csv(reports); },
-          .html = [reports] { return html::results_html(reports); }};
+          .html = [reports] { return html::results_html(reports); },
+          .markdown = [pages] { return pages(widest_page, LongLists::whole); }};
 }
 
 Outputs::Outputs(const OutputOptions& options)

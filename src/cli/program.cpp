@@ -18,6 +18,8 @@ void define_commands(CommandLine& line, const Environment& environment) {
              [&](Command& c) { define_builtin(c, benchmark, hardware); });
   line.add("run", "benchmark your own kernel, from a .cu, .ptx or .cubin file",
            [&](Command& c) { define_run(c, hardware); });
+  line.add("exec", "time every kernel and copy of a whole program, as it is",
+           [&](Command& c) { define_exec(c, hardware); });
   line.add("suite", "a fixed, versioned set of cases, the same on every machine",
            [&](Command& c) { define_suite(c, environment); });
   line.add("compare", "set saved results side by side; gate a CI job", define_compare);

@@ -14,6 +14,7 @@ struct Environment {
 
 void define_builtin(Command& command, const Benchmark& benchmark, Hardware& hardware);
 void define_run(Command& command, Hardware& hardware);
+void define_exec(Command& command, Hardware& hardware);
 void define_suite(Command& command, const Environment& environment);
 void define_compare(Command& command);
 void define_fleet(Command& command);

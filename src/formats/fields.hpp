@@ -147,6 +147,8 @@ void list_fields(Is<Result> auto& result, auto& field) {
   field("working_set_bytes", result.working_set_bytes);
   field("timer_step_s", result.timer_step_s);
   field("resolution_s", result.resolution_s);
+  field("launches", result.launches);
+  field("total_s", result.total_s);
   field("energy", result.energy);
   field("runs", result.runs);
   field("finalist_samples_s", result.finalist_samples_s);
@@ -161,6 +163,9 @@ void list_fields(Is<Report> auto& report, auto& field) {
   field("tool", report.tool);
   field("machine", report.machine);
   field("settings", report.settings);
+  field("wall_s", report.wall_s);
+  field("kernels_s", report.kernels_s);
+  field("copies_s", report.copies_s);
 }
 
 }  // namespace gpubench

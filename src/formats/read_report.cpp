@@ -84,6 +84,10 @@ void require_our_format(const JsonNode& root) {
 void interpret(Result& result, const Settings& settings) {
   Job& job = result.asked.job;
   Implementation& implementation = result.asked.implementation;
+  if (implementation.variant == "exec" && result.launches) {
+    result.subject = subject_in_program(result.asked);
+    return;
+  }
   const bool by_itself = implementation.variant == Implementation{}.name();
   const bool built_in = !by_itself && !settings.source;
   result.subject = {.family = by_itself ? "" : job.kernel,

@@ -11,15 +11,18 @@
 namespace gpubench::gpu::cupti {
 
 constexpr int success = 0;
+constexpr int has_subscriber = 39;
 constexpr u32 flush_forced = 1;
 
 /// Every record starts with its kind.
-enum class Kind : u32 { copy = 1, memset = 2, kernel = 10 };
+enum class Kind : u32 { copy = 1, memset = 2, device = 8, kernel = 10, peer_copy = 22 };
 
 /// The leading fields of a record, which later versions of CUPTI only add to. Times are in ns.
 struct KernelRecord {
   Kind kind;
-  std::array<u32, 3> unused_0;
+  unsigned short unused_0;
+  unsigned short registers;
+  std::array<u32, 2> unused_1;
   u64 start;
   u64 end;
   u64 completed;
@@ -30,7 +33,7 @@ struct KernelRecord {
   std::array<i32, 3> block;
   i32 static_shared_bytes;
   i32 dynamic_shared_bytes;
-  std::array<u32, 5> unused_1;
+  std::array<u32, 5> unused_2;
   const char* name;  ///< mangled
 };
 

@@ -13,6 +13,12 @@ static_assert(success == CUPTI_SUCCESS && flush_forced == CUPTI_ACTIVITY_FLAG_FL
 static_assert(static_cast<int>(Kind::copy) == CUPTI_ACTIVITY_KIND_MEMCPY);
 static_assert(static_cast<int>(Kind::memset) == CUPTI_ACTIVITY_KIND_MEMSET);
 static_assert(static_cast<int>(Kind::kernel) == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+static_assert(static_cast<int>(Kind::device) == CUPTI_ACTIVITY_KIND_DEVICE);
+static_assert(static_cast<int>(Kind::peer_copy) == CUPTI_ACTIVITY_KIND_MEMCPY2);
+static_assert(has_subscriber == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED);
+static_assert(offsetof(KernelRecord, registers) ==
+              offsetof(CUpti_ActivityKernel9, registersPerThread));
+static_assert(offsetof(MemoryRecord, device) == offsetof(CUpti_ActivityMemcpyPtoP4, deviceId));
 static_assert(offsetof(KernelRecord, start) == offsetof(CUpti_ActivityKernel9, start));
 static_assert(offsetof(KernelRecord, device) == offsetof(CUpti_ActivityKernel9, deviceId));
 static_assert(offsetof(KernelRecord, grid) == offsetof(CUpti_ActivityKernel9, gridX));

@@ -59,6 +59,17 @@ struct Report {
   Settings settings;
   std::vector<Result> results;
   Params context;  ///< what another tool's file says of the program that wrote it
+  /// One run of a program: from its start to its end; while a kernel was running; and while only
+  /// copies and memsets were.
+  std::optional<double> wall_s;
+  std::optional<double> kernels_s;
+  std::optional<double> copies_s;
+
+  [[nodiscard]] bool is_of_program() const {
+    return !results.empty() && std::ranges::all_of(results, [](const Result& result) {
+      return result.subject.part_of_program;
+    });
+  }
 
   /// Whether any case was run. A report of nothing but skipped cases never replaces an older file.
   [[nodiscard]] bool has_findings() const {

@@ -78,9 +78,19 @@ struct Subject {
   std::optional<Constant> estimates;  ///< what the answer is an estimate of
   bool lists_resources = false;  ///< whether its tables show registers, shared memory and occupancy
   bool can_time_copies = false;  ///< whether --memory applies to it
+  /// Whether it is one step of a program, which chose its launch. Such results have no rivals: they
+  /// share the program's time.
+  bool part_of_program = false;
 
   bool operator==(const Subject&) const = default;
 };
+
+/// Of a kernel, a copy or a memset that was seen in a running program.
+inline Subject subject_in_program(const Case& seen) {
+  return {.family = seen.job.kernel,
+          .unit = seen.launch.block ? "thread" : "byte",
+          .part_of_program = true};
+}
 
 /// Timed by events, fresh processes on one card differ by up to about this, however many samples
 /// each takes. It is also the resolution of a GPU result that does not state its own.
@@ -99,6 +109,10 @@ struct Result : Task {
   std::optional<double> timer_step_s;    ///< as measured on this GPU
   std::optional<double>
       resolution_s;  ///< the least difference between processes that means anything
+  /// In one run of a program: how often it was launched, and for how long in all. These are exact,
+  /// though the samples may be only some of the launches.
+  std::optional<u64> launches;
+  std::optional<double> total_s;
   std::vector<Run> runs;
   /// Samples taken in turn with the other finalists of a launch-shape sweep.
   std::vector<double> finalist_samples_s;

@@ -7,6 +7,7 @@
 #include "base/formatted.hpp"
 #include "base/units.hpp"
 #include "formats/differences.hpp"
+#include "render/program_page.hpp"
 
 namespace gpubench {
 namespace {
@@ -28,14 +29,26 @@ std::string change_text(double ratio) {
          percent_text(change, change < 0.0995 ? 1 : 0);
 }
 
-std::string case_text(Case asked, const Contrast& contrast, std::optional<u32> before,
-                      std::optional<u32> after) {
+std::string case_name(Case asked, const Pooled& side) {
+  if (side.part_of_program) {
+    return formatted("{} {}{}", brief_name(asked.job.kernel, page_width), full_extent_text(asked),
+                     side.ran_as ? " → " + full_extent_text(*side.ran_as) : "");
+  }
   if (asked.job.size == 0)
     asked.implementation.variant.clear();  // another tool's name, the same in every row
-  if (!contrast.several_gpus || (!before && !after)) return describe(asked);
-  const u32 first = before.value_or(after.value_or(0));
-  return formatted("{} GPU {}{}", describe(asked), first,
-                   after && after != first ? formatted("→{}", *after) : "");
+  return describe(asked);
+}
+
+/// At least one side has the case.
+std::string case_text(const Case& asked, const Contrast& contrast,
+                      const std::optional<Pooled>& baseline,
+                      const std::optional<Pooled>& candidate) {
+  const Pooled& before = baseline ? *baseline : *candidate;
+  const Pooled& after = candidate ? *candidate : *baseline;
+  std::string name = case_name(asked, after);
+  if (!contrast.several_gpus || !before.device) return name;
+  return formatted("{} GPU {}{}", name, *before.device,
+                   after.device != before.device ? formatted("→{}", after.device.value_or(0)) : "");
 }
 
 std::string peaks_text(const Match& match) {
@@ -46,15 +59,6 @@ std::string peaks_text(const Match& match) {
   };
   if (!match.baseline.peak_fraction && !match.candidate.peak_fraction) return "";
   return text(match.baseline) + "→" + text(match.candidate);
-}
-
-void drop_empty_columns(Table& table) {
-  for (size_t i = table.columns.size(); i-- > 0;) {
-    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[i].text.empty(); }))
-      continue;
-    table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(i));
-    for (auto& row : table.rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(i));
-  }
 }
 
 /// Adds a table with a row for each item. Where there are too many, those of the highest weight
@@ -131,13 +135,10 @@ std::string standing_text(const std::optional<Pooled>& side) {
 
 void add_unmatched(Document& page, const Contrast& contrast, CompareLayout layout) {
   const Table table{"Not compared", {{"case"}, {"baseline"}, {"new"}}};
-  const auto device = [](const std::optional<Pooled>& side) {
-    return side ? side->device : std::nullopt;
-  };
   add_table(page, table, contrast.unmatched, layout, std::mem_fn(&Unmatched::regressed),
             [&](const Unmatched& u) {
               return std::vector<Text>{
-                  {case_text(u.asked, contrast, device(u.baseline), device(u.candidate))},
+                  {case_text(u.asked, contrast, u.baseline, u.candidate)},
                   {standing_text(u.baseline)},
                   {standing_text(u.candidate), u.regressed() ? Tone::bad : Tone::plain}};
             });
@@ -207,7 +208,7 @@ Document compare_comment(const Comparison& comparison) {
 }
 
 std::string match_text(const Match& match, const Contrast& contrast) {
-  return case_text(match.asked, contrast, match.baseline.device, match.candidate.device);
+  return case_text(match.asked, contrast, match.baseline, match.candidate);
 }
 
 }  // namespace gpubench

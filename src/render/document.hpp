@@ -24,8 +24,8 @@ struct Column {
 
 struct Table {
   std::string heading;
-  std::vector<Column> columns;  ///< if none has a heading, the table has no heading row
-  std::vector<std::vector<Text>> rows;
+  std::vector<Column> columns;          ///< if none has a heading, the table has no heading row
+  std::vector<std::vector<Text>> rows;  ///< in a terminal, a row of one cell spans the columns
 };
 
 /// Sentences that belong together, each on a line of its own.
@@ -47,6 +47,8 @@ std::string markdown_text(const Document& document);
 
 /// The columns that a table takes in a terminal.
 size_t table_width(const Table& table);
+
+void drop_empty_columns(Table& table);
 
 /// The table within this many terminal columns: the text of its widest left-aligned cells goes on
 /// in further rows.

@@ -135,6 +135,8 @@ std::vector<Measure> estimate_columns(const string& unit, const Constant& exact)
 
 }  // namespace
 
+string noise_text(double noise) { return "±" + percent_text(noise, noise < 0.0995 ? 1 : 0); }
+
 std::span<const Facet> facets() { return all_facets; }
 
 std::vector<Measure> measures(std::span<const Row> rows) {
@@ -145,8 +147,7 @@ std::vector<Measure> measures(std::span<const Row> rows) {
   const Subject& subject = rows.front().result->subject;
   if (subject.lists_resources) append(resource_columns());
   append({{{"median", Align::right}, median_cell},
-          number("noise", figure(&Figures::noise),
-                 [](double noise) { return "±" + percent_text(noise, noise < 0.0995 ? 1 : 0); })});
+          number("noise", figure(&Figures::noise), noise_text)});
   if (subject.estimates) append(estimate_columns(subject.unit, *subject.estimates));
   append({{{"GB/s", Align::right}, bandwidth_cell},
           {{"peak", Align::right}, peak_cell},

@@ -35,4 +35,7 @@ struct Measure {
 
 std::vector<Measure> measures(std::span<const Row> rows);
 
+/// "±0.4%"
+std::string noise_text(double noise);
+
 }  // namespace gpubench

@@ -5,6 +5,7 @@
 #include "analysis/findings.hpp"
 #include "base/formatted.hpp"
 #include "base/units.hpp"
+#include "render/program_page.hpp"
 #include "render/results_page.hpp"
 
 namespace gpubench {
@@ -85,10 +86,11 @@ std::string explanation(Note note, const Report& report) {
           by_cupti ? "" : " --timer cupti leaves most of that out.");
     }
     case Note::noisy:
-      return formatted(
-          "the median is not known to within {:g}%. {}, or quieten the machine.",
-          100 * report.settings.max_noise,
-          report.settings.runs > 1 ? "Raise --runs" : "Take more samples with --iterations");
+      return formatted("the median is not known to within {:g}%. {}, or quieten the machine.",
+                       100 * report.settings.max_noise,
+                       report.settings.runs > 1 || report.is_of_program()
+                           ? "Raise --runs"
+                           : "Take more samples with --iterations");
     case Note::throttled:
       return "the GPU lowered its clocks for power or heat while it was sampled. The samples are "
              "kept.";
@@ -175,6 +177,7 @@ Lines note_lines(const Report& report) {
 }
 
 Lines finding_lines(const Report& report) {
+  if (report.is_of_program()) return program_lines(report);
   Lines lines = failure_lines(report);
   add_reasons(lines, report, Status::skipped, "Skipped");
   add_reasons(lines, report, Status::unchecked, "Unchecked");

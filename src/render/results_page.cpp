@@ -4,6 +4,7 @@
 
 #include "base/formatted.hpp"
 #include "base/units.hpp"
+#include "render/program_page.hpp"
 
 namespace gpubench {
 namespace {
@@ -22,9 +23,13 @@ Strings unusual_settings(const Settings& settings) {
 
 }  // namespace
 
-Document results_page(const Report& report, size_t width) {
+Document results_page(const Report& report, size_t width, LongLists lists) {
   Document page{results_heading(report)};
-  std::ranges::move(results_tables(report, width), std::back_inserter(page));
+  if (lists == LongLists::folded && report.is_of_program()) {
+    page.emplace_back(folded_program_table(report, width));
+  } else {
+    std::ranges::move(results_tables(report, width), std::back_inserter(page));
+  }
   Lines footer = finding_lines(report);
   std::ranges::move(note_lines(report), std::back_inserter(footer));
   page.emplace_back(footer);

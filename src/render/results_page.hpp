@@ -6,8 +6,10 @@
 
 namespace gpubench {
 
+enum class LongLists { whole, folded };
+
 /// Heading, tables and footer, then a suite's summary.
-Document results_page(const Report& report, size_t width);
+Document results_page(const Report& report, size_t width, LongLists lists = LongLists::folded);
 
 Lines results_heading(const Report& report);
 

@@ -4,6 +4,7 @@
 
 #include "base/formatted.hpp"
 #include "base/groups.hpp"
+#include "render/program_page.hpp"
 #include "render/results_columns.hpp"
 #include "render/results_page.hpp"
 
@@ -134,6 +135,7 @@ void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& repo
 }  // namespace
 
 std::vector<Table> results_tables(const Report& report, size_t width) {
+  if (report.is_of_program()) return {program_table(report)};
   const std::vector<Figures> figures = figures_of(report);
   Rows rows;
   for (size_t i = 0; i < figures.size(); ++i) rows.push_back({&report.results[i], figures[i]});

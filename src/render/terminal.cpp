@@ -31,6 +31,7 @@ std::vector<size_t> column_widths(const Table& table) {
   for (const Column& column : table.columns)
     widths.push_back(display_width(printable(column.heading)));
   for (const std::vector<Text>& row : table.rows) {
+    if (row.size() == 1 && widths.size() > 1) continue;
     for (size_t i = 0; i < row.size(); ++i)
       widths.at(i) = std::max(widths[i], display_width(printable(row[i].text)));
   }
@@ -43,7 +44,7 @@ std::string laid_out(const Table& table, Terminal terminal) {
     std::string line;
     for (size_t i = 0; i < cells.size(); ++i) {
       const std::string text = printable(cells[i].text);
-      const std::string padding(widths[i] - display_width(text), ' ');
+      const std::string padding(widths[i] - std::min(widths[i], display_width(text)), ' ');
       const std::string cell = painted(text, cells[i].tone, terminal);
       line += table.columns[i].align == Align::right ? padding + cell : cell + padding;
       line.append(gap, ' ');
@@ -115,6 +116,15 @@ size_t table_width(const Table& table) {
   const std::vector<size_t> widths = column_widths(table);
   return widths.empty() ? 0
                         : std::accumulate(widths.begin(), widths.end(), gap * (widths.size() - 1));
+}
+
+void drop_empty_columns(Table& table) {
+  for (size_t i = table.columns.size(); i-- > 0;) {
+    if (!std::ranges::all_of(table.rows, [&](const auto& row) { return row[i].text.empty(); }))
+      continue;
+    table.columns.erase(table.columns.begin() + static_cast<std::ptrdiff_t>(i));
+    for (auto& row : table.rows) row.erase(row.begin() + static_cast<std::ptrdiff_t>(i));
+  }
 }
 
 Table fitted(Table table, size_t width) {

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <sstream>
 
 #include "analysis/host_names.hpp"
 #include "base/errors.hpp"
 #include "base/limits.hpp"
 #include "base/numbers.hpp"
+#include "exec/collector.hpp"
 #include "formats/read_foreign.hpp"
 #include "formats/read_report.hpp"
 #include "formats/write_json.hpp"
@@ -70,6 +72,17 @@ void results(const std::string& text) {
 /// nvbench's or Google Benchmark's, by the seeds.
 void foreign(const std::string& text) { compare_with_itself(read_any_reports(text, "file")); }
 
+/// What the recorder writes, as a program that corrupts its own memory may leave it.
+void recording(const std::string& text) {
+  exec::Collector collector(1, {});
+  std::istringstream log(text);
+  collector.start_run(1);
+  collector.read(log);
+  Report report;
+  collector.fill(report);
+  terminal_text(results_page(report, 80), {});
+}
+
 void hosts(const std::string& text) {
   const Strings names = parse_host_list(text, "file");
   insist(std::ranges::all_of(names, is_plain_host_name));
@@ -80,11 +93,10 @@ void hosts(const std::string& text) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace gpubench;
-  static const auto target =
-      std::map<std::string, void (*)(const std::string&)>{
-          {"numbers", numbers}, {"kernels", kernels},          {"results", results},
-          {"nvbench", foreign}, {"google-benchmark", foreign}, {"hosts", hosts}}
-          .at(std::getenv("FUZZ_TARGET"));
+  static const auto target = std::map<std::string, void (*)(const std::string&)>{
+      {"numbers", numbers},    {"kernels", kernels},          {"results", results},
+      {"nvbench", foreign},    {"google-benchmark", foreign}, {"hosts", hosts},
+      {"recording", recording}}.at(std::getenv("FUZZ_TARGET"));
   try {
     target({data, data + size});
   } catch (const InputError&) {

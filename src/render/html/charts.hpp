@@ -12,6 +12,7 @@ Gallery size_charts(const Source& source);
 Gallery error_charts(const Source& source);
 Gallery launch_charts(const Source& source);
 Gallery heat_maps(const Source& source);
+Gallery share_charts(const Source& source);
 Gallery spread_charts(const Source& source);
 
 /// For each job, an entry for each rival and kind of memory at one size: the largest at which two

@@ -29,15 +29,17 @@ std::string title_of(const Report& report) {
   }
   if (kernels.size() > 3) kernels.back() = "more";
   if (devices.size() > 3) devices.back() = "more";
-  const std::string what = report.settings.suite ? "The suite"
-                           : kernels.empty()     ? "No cases"
-                                                 : listed(kernels, "and");
+  const std::string what = report.settings.suite    ? "The suite"
+                           : report.is_of_program() ? report.settings.source.value_or("A program")
+                           : kernels.empty()        ? "No cases"
+                                                    : listed(kernels, "and");
   return what + " on " +
          (devices.empty() ? report.machine.cpu.name.value_or(report.label)
                           : listed(devices, "and"));
 }
 
 std::string charts_of(const Source& source) {
+  if (source.report.is_of_program()) return two_columns(share_charts(source).html());
   std::string out;
   for (const auto draw :
        {size_charts, error_charts, launch_charts, heat_maps, side_by_side_charts, spread_charts}) {
@@ -48,7 +50,7 @@ std::string charts_of(const Source& source) {
 
 std::string article_of(const Report& report, Palette& palette, bool charted) {
   const Source source(report, palette);
-  Lines findings = winner_lines(source);
+  Lines findings = report.is_of_program() ? Lines{} : winner_lines(source);
   std::ranges::move(finding_lines(report), std::back_inserter(findings));
   std::ranges::stable_sort(findings, {}, [](const Text& line) {
     return line.tone == Tone::bad ? 0 : line.tone == Tone::warning ? 1 : 2;

@@ -1,0 +1,20 @@
+# The recorder is loaded into other people's programs, so it may need nothing but glibc.
+recorder = shared_module(
+  'recorder',
+  'recorder.cpp',
+  include_directories: '..',
+  cpp_args: ['-fno-exceptions', '-fno-rtti', '-U_GLIBCXX_ASSERTIONS'],
+  link_args: ['-s', '-Wl,--no-undefined', '-nodefaultlibs', '-ldl', '-lpthread', '-lc', '-lgcc'],
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['b_sanitize=none', 'b_coverage=false', 'optimization=2', 'unity=off'],
+)
+
+# It travels inside the binary, which stays the one file to install.
+embedded_recorder = custom_target(
+  input: ['embedded.S', recorder],
+  output: 'embedded.o',
+  command: [cpp.cmd_array()[-1], '-c', '@INPUT0@', '-DRECORDER="@INPUT1@"', '-o', '@OUTPUT@'],
+)
+
+portable_sources += [embedded_recorder, files('collector.cpp', 'watched_program.cpp')]
+unit_test_sources += files('collector_test.cpp')

@@ -1,0 +1,211 @@
+#include "render/program_page.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "base/formatted.hpp"
+#include "base/printable.hpp"
+#include "base/units.hpp"
+#include "render/results_columns.hpp"
+#include "render/results_page.hpp"
+
+namespace gpubench {
+namespace {
+
+constexpr size_t most_unfolded_rows = 20;
+
+double total_of(const Row& row) { return row.result->total_s.value_or(0); }
+
+double total_of(std::span<const Row> rows) {
+  return std::accumulate(rows.begin(), rows.end(), 0.0,
+                         [](double sum, const Row& row) { return sum + total_of(row); });
+}
+
+std::string share_text(double part, double whole) {
+  if (!(whole > 0)) return "";
+  return part > 0 && part < 0.0005 * whole ? "<0.1%" : percent_text(part / whole, 1);
+}
+
+std::string gigabytes_text(double bytes) {
+  return bytes < 1e9 ? formatted("{:.2f}", bytes / 1e9) : rounded_text(bytes / 1e9);
+}
+
+std::string dimensions_text(u64 count, const std::optional<Dim3>& shape) {
+  if (!shape) return std::to_string(count);
+  const auto [x, y, z] = *shape;
+  return z == 1 ? formatted("({},{})", x, y) : formatted("({},{},{})", x, y, z);
+}
+
+/// Brief names, numbered where different kernels would read the same.
+std::map<std::string, std::string> row_names(std::span<const Row> rows, size_t name_bytes) {
+  std::map<std::string, std::string> names;
+  std::map<std::string, int> uses;
+  for (const Row& row : rows) {
+    const std::string& kernel = row.result->asked.job.kernel;
+    if (names.contains(kernel)) continue;
+    const std::string brief = brief_name(kernel, name_bytes);
+    const int use = ++uses[brief];
+    names[kernel] = use == 1 ? brief : formatted("{} #{}", brief, use);
+  }
+  return names;
+}
+
+std::vector<Text> program_cells(const Row& row, const std::string& name, double whole_s) {
+  const Result& result = *row.result;
+  const Figures& figures = row.figures;
+  const auto text = [](auto value, auto write) { return Text{value ? write(*value) : ""}; };
+  return {{name},
+          {extent_text(result.asked)},
+          text(result.launches, count_text),
+          text(figures.median_s, seconds_text),
+          text(figures.noise, noise_text),
+          {share_text(total_of(row), whole_s)},
+          text(result.launch.registers, count_text),
+          text(result.launch.shared_bytes, bytes_text),
+          text(figures.bytes_per_s, gigabytes_text),
+          {std::string(trimmed(note_marks(result))), Tone::faint}};
+}
+
+Table leading_rows(const Report& report, size_t most, size_t name_bytes) {
+  const std::vector<Figures> figures = figures_of(report);
+  std::vector<Row> rows;
+  for (size_t i = 0; i < figures.size(); ++i) rows.push_back({&report.results[i], figures[i]});
+  std::ranges::stable_sort(rows, std::greater{}, [](const Row& row) { return total_of(row); });
+  const auto shown = std::span(rows).first(rows.size() > most ? most - 1 : rows.size());
+  const auto others = std::span(rows).subspan(shown.size());
+
+  constexpr Align right = Align::right;
+  Table table{"Kernels and copies, by their share of the GPU's time · unchecked",
+              {{"name"},
+               {"launch", right},
+               {"launches", right},
+               {"median", right},
+               {"noise", right},
+               {"share", right},
+               {"regs", right},
+               {"shared", right},
+               {"GB/s", right},
+               {""}}};
+  const auto names = row_names(shown, name_bytes);
+  const double whole_s = total_of(rows);
+  const bool several_gpus = std::ranges::any_of(
+      rows, [&](const Row& row) { return row.result->device != rows[0].result->device; });
+  for (const Row& row : shown) {
+    const std::string where =
+        several_gpus ? formatted(" on GPU {}", row.result->device.value_or(0)) : "";
+    table.rows.push_back(
+        program_cells(row, names.at(row.result->asked.job.kernel) + where, whole_s));
+  }
+  if (!others.empty()) {
+    u64 launches = 0;
+    for (const Row& row : others) launches += row.result->launches.value_or(0);
+    table.rows.push_back({{count_text(others.size()) + " others", Tone::faint},
+                          {},
+                          {count_text(launches)},
+                          {},
+                          {},
+                          {share_text(total_of(others), whole_s)}});
+    table.rows.back().resize(table.columns.size());
+  }
+  drop_empty_columns(table);
+  return table;
+}
+
+Text wall_time_line(double wall_s, double kernels_s, double copies_s) {
+  const auto part = [&](double seconds) {
+    return formatted("{} ({})", seconds_text(seconds), share_text(seconds, wall_s));
+  };
+  return {formatted("Wall time {}: kernels {}, copies {}, the rest {}.", seconds_text(wall_s),
+                    part(kernels_s), part(copies_s),
+                    part(std::max(wall_s - kernels_s - copies_s, 0.0))),
+          Tone::strong};
+}
+
+}  // namespace
+
+Table program_table(const Report& report) {
+  return leading_rows(report, SIZE_MAX, brief_name_bytes);
+}
+
+Table folded_program_table(const Report& report, size_t width) {
+  constexpr size_t number_room = 4;  // for " #12"
+  Table table =
+      leading_rows(report, most_unfolded_rows, std::max(width, brief_name_bytes) - number_room);
+  Table figures = table;
+  for (std::vector<Text>& row : figures.rows) row[0] = {};
+  const size_t room =
+      width - std::min(width, table_width(figures) - figures.columns[0].heading.size());
+  // A name that would crowd out the figures gets a line of its own, above them.
+  for (std::vector<Text>& row : std::exchange(table.rows, {})) {
+    if (display_width(printable(row[0].text)) > room)
+      table.rows.push_back({std::exchange(row[0], {})});
+    table.rows.push_back(std::move(row));
+  }
+  return table;
+}
+
+Lines program_lines(const Report& report) {
+  Lines lines;
+  if (report.wall_s && report.kernels_s && report.copies_s) {
+    lines.push_back(wall_time_line(*report.wall_s, *report.kernels_s, *report.copies_s));
+    lines.push_back(
+        {"In the rest the GPU was idle: CUDA was starting or allocating, or the CPU was at work."});
+  }
+  if (!report.complete) {
+    lines.push_back(
+        {"The runs did not all finish. If the first was cut short, its counts and totals are too "
+         "low.",
+         Tone::warning});
+  }
+  const auto occasional = std::ranges::count_if(report.results, [&](const Result& result) {
+    return result.runs.size() < report.settings.runs;
+  });
+  if (occasional > 0) {
+    lines.push_back(
+        {formatted(
+             "Not launched in every run, as when the first one tunes or compiles: {}. Launches "
+             "and shares are medians over all the runs.",
+             counted(static_cast<u64>(occasional), "row")),
+         Tone::warning});
+  }
+  lines.push_back(
+      {"unchecked: nothing says that the answers are right. Each launch ran with the program's own "
+       "caches and clocks.",
+       Tone::faint});
+  return lines;
+}
+
+std::string brief_name(const std::string& name, size_t most_bytes) {
+  constexpr size_t short_enough = 40;
+  if (name.size() <= short_enough) return name;
+  const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  std::string brief;
+  for (const char c : name) {
+    brief += c;
+    if (brief.size() < 3 || !brief.ends_with("::") || !is_word(brief[brief.size() - 3])) continue;
+    brief.resize(brief.size() - 2);
+    while (!brief.empty() && is_word(brief.back())) brief.pop_back();
+  }
+  if (brief.size() <= most_bytes) return brief;
+  size_t end = most_bytes - 1;
+  while (end > 0 && (static_cast<unsigned char>(brief[end]) & 0xc0) == 0x80) --end;  // within UTF-8
+  return brief.substr(0, end) + "…";
+}
+
+std::string extent_text(const Case& asked) {
+  const LaunchRequest& launch = asked.launch;
+  if (!launch.block) return bytes_text(asked.job.size);
+  return dimensions_text(launch.grid.value_or(0), launch.grid_shape) + "×" +
+         dimensions_text(*launch.block, launch.block_shape);
+}
+
+std::string full_extent_text(const Case& asked) {
+  Params params = asked.job.params;
+  std::erase_if(params, [](const auto& param) { return param.second == "0"; });
+  return extent_text(asked) + (params.empty() ? "" : " " + describe(params));
+}
+
+}  // namespace gpubench

@@ -1,0 +1,29 @@
+// The results that are parts of one program, as people read them: by their share of its time.
+#pragma once
+
+#include "model/report.hpp"
+#include "render/document.hpp"
+
+namespace gpubench {
+
+/// A row for each result, the greatest total first.
+Table program_table(const Report& report);
+
+/// The same within a terminal's width, with the tail of a long list folded into one row.
+Table folded_program_table(const Report& report, size_t width);
+
+/// Where the wall time went, and what to bear in mind about the times.
+Lines program_lines(const Report& report);
+
+constexpr size_t brief_name_bytes = 64;
+
+/// The name itself if it is short. Else it loses its namespaces, and then its end.
+std::string brief_name(const std::string& name, size_t most_bytes = brief_name_bytes);
+
+/// What tells one kernel's or copy's results apart: "4096×128", "(64,64)×(16,16)" or "16 MiB".
+std::string extent_text(const Case& asked);
+
+/// The same, with a kernel's shared memory if it has any.
+std::string full_extent_text(const Case& asked);
+
+}  // namespace gpubench
