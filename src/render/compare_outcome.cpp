@@ -54,13 +54,22 @@ bool is_disturbed_change(const Match& match) {
          (disturbed(match.baseline) || disturbed(match.candidate));
 }
 
+bool is_same_past_threshold(const Match& match, double threshold) {
+  const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
+  return match.judgement.verdict == Verdict::same && exceeds(most, least, threshold, 0);
+}
+
+/// Its resolution is not its timer's, but the range of its own runs.
+bool is_copy_in_program(const Match& match) {
+  return match.baseline.part_of_program && !match.asked.launch.block;
+}
+
 /// The largest resolution that made a case the same, though its ratio is past the threshold; or 0.
 double deciding_resolution_s(const Comparison& comparison) {
   double largest_s = 0;
   for (const Contrast& contrast : comparison.contrasts) {
     for (const Match& match : contrast.matches) {
-      const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
-      if (match.judgement.verdict == Verdict::same && exceeds(most, least, comparison.threshold, 0))
+      if (is_same_past_threshold(match, comparison.threshold) && !is_copy_in_program(match))
         largest_s =
             std::max({largest_s, match.baseline.resolution_s, match.candidate.resolution_s});
     }
@@ -114,6 +123,11 @@ Lines compare_outcome(const Comparison& comparison) {
                    "is the timer's noise.",
                    seconds_text(seconds))});
   }
+  if (any_match(comparison, [&](const Match& match) {
+        return is_copy_in_program(match) && is_same_past_threshold(match, comparison.threshold);
+      }))
+    lines.push_back(
+        {"A copy is the same if it moved by less than its own runs differ, or than 1 µs."});
   const auto advise = [&](bool applies, const std::string& advice) {
     if (applies) lines.push_back({advice, Tone::warning});
   };

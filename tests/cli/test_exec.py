@@ -293,6 +293,8 @@ def test_a_copy_must_change_by_more_than_its_runs_differ(gpubench):
     for ns, verdict in [(1_200_000, "same"), (1_400_000, "slower")]:
         (case,) = compared(gpubench, wanders(1_000_000), wanders(ns), code=int(verdict == "slower"))
         assert case["verdict"] == verdict
+        text = gpubench("compare", "a.json", "b.json").stdout
+        assert ("its own runs differ" in text) == (verdict == "same") and "timer's noise" not in text
 
 
 def test_only_the_slower_kernel_is_flagged(gpubench):
