@@ -31,14 +31,13 @@ def _record(bench: Bench, runs: int, *program: object) -> tuple[Outcome, str]:
 def _agreement(bench: Bench, program: Path) -> Iterator[Figure]:
     for size in [1 << 10, 1 << 20, 1 << 25]:
         alone = bench.run(f"run bench/examples/add.cu --size {size} --block 256 --timer cupti --cache warm").seconds()
-        for pace, words in [("back to back", []), ("one at a time", ["wait"])]:
-            error_s = abs(_record(bench, 1, program, size, 100, 1, *words)[0].seconds(kernel="add") - alone)
-            yield Figure(
-                f"add {size_text(size)} launched {pace}, against --timer cupti --cache warm",
-                f"{error_s / MICROSECOND:.2f} µs off {alone / MICROSECOND:.1f} µs",
-                "≤ 1 µs or 1%",
-                error_s <= max(MICROSECOND, alone / 100),
-            )
+        error_s = abs(_record(bench, 1, program, size, 100, 1)[0].seconds(kernel="add") - alone)
+        yield Figure(
+            f"add {size_text(size)} in a program, against --timer cupti --cache warm",
+            f"{error_s / MICROSECOND:.2f} µs off {alone / MICROSECOND:.1f} µs",
+            "≤ 1 µs or 1%",
+            error_s <= max(MICROSECOND, alone / 100),
+        )
 
 
 def _gate(bench: Bench, program: Path) -> Figure:

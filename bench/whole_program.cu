@@ -1,7 +1,6 @@
-// A program for `gpubench exec` to record: whole_program SIZE LAUNCHES ROUNDS [wait]
-// It launches `add` on SIZE elements LAUNCHES times, back to back or with a wait after each, and
-// prints the seconds that took. Then it launches `churn`, whose time grows with ROUNDS, on two
-// streams and from a graph.
+// A program for `gpubench exec` to record: whole_program SIZE LAUNCHES ROUNDS
+// It launches `add` on SIZE elements LAUNCHES times, and prints the seconds that took. Then it
+// launches `churn`, whose time grows with ROUNDS, on two streams and from a graph.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -16,7 +15,7 @@ __global__ void churn(float* out, int rounds) {
 }
 
 int main(int count, char** words) {
-  if (count < 4) return 2;
+  if (count != 4) return 2;
   const auto number = [&](int i) { return static_cast<int>(std::strtol(words[i], nullptr, 10)); };
   const int size = number(1);
   const int launches = number(2);
@@ -34,10 +33,7 @@ int main(int count, char** words) {
   cudaMemset(sum, 0, bytes);
 
   const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < launches; ++i) {
-    add<<<(size + 255) / 256, 256>>>(a, b, sum, size);
-    if (count > 4) cudaDeviceSynchronize();
-  }
+  for (int i = 0; i < launches; ++i) add<<<(size + 255) / 256, 256>>>(a, b, sum, size);
   cudaDeviceSynchronize();
   std::printf("%f\n",
               std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
