@@ -16,6 +16,7 @@ struct Figures {
   std::optional<double> noise;
   std::optional<double> bytes_per_s;
   std::optional<double> items_per_s;
+  std::optional<double> flops_per_s;
   std::optional<double> peak_fraction;
   bool impossible_rate = false;
   std::optional<double> speedup;  ///< over the report's fastest CPU variant at the same job

@@ -15,12 +15,11 @@ namespace {
 
 using Group = std::vector<const Result*>;
 
-/// The timed GPU results that share a key.
-std::vector<Group> gpu_groups(const Report& report, Task (*key_of)(Task)) {
+/// The timed results that share a key.
+std::vector<Group> timed_groups(const Report& report, const std::function<Task(Task)>& key_of) {
   Group timed;
   for (const Result& result : report.results) {
-    if (result.timed() && result.on_gpu() && !result.subject.part_of_program)
-      timed.push_back(&result);
+    if (result.timed() && !result.subject.part_of_program) timed.push_back(&result);
   }
   return groups_of(timed, [&](const Result* result) { return key_of(*result); });
 }
@@ -40,16 +39,26 @@ Contender contender(const Result* result) {
 
 /// A grid too small for a kernel with no stride loop is very fast, and only its value gives it
 /// away.
-bool unchecked_outputs_differ(const Result& best, const Group& sweep) {
+bool outputs_differ(const Result& best, const Group& sweep) {
   constexpr double rounding = 1e-4;  // of an f32 sum in another order
-  const double value = best.answer.value.value_or(0);
+  const auto differ = [&](std::optional<double> a, std::optional<double> b) {
+    // The tolerance lets every element be off in one direction, which rounding never is.
+    return std::abs(a.value_or(0) - b.value_or(0)) >
+           std::max(rounding * std::abs(a.value_or(0)), best.answer.tolerance.value_or(0) / 100);
+  };
   return std::ranges::any_of(sweep, [&](const Result* other) {
-    return best.status == Status::unchecked && other->status == Status::unchecked &&
-           std::abs(other->answer.value.value_or(0) - value) > rounding * std::abs(value);
+    const bool checked = best.status == Status::ok && other->status == Status::ok;
+    if (best.asked.implementation == other->asked.implementation &&
+        (best.status == Status::ok || other->status == Status::ok))
+      return false;
+    // A macro may have changed the right answer itself.
+    return checked && best.answer.expected && other->answer.expected
+               ? differ(best.answer.expected, other->answer.expected)
+               : differ(best.answer.value, other->answer.value);
   });
 }
 
-BestShape best_of(const Group& sweep) {
+BestShape best_of(const Group& sweep, const Task& shared) {
   std::vector<Contender> field;
   for (const Result* result : sweep) field.push_back(contender(result));
   std::ranges::stable_sort(field, {},
@@ -57,22 +66,16 @@ BestShape best_of(const Group& sweep) {
 
   const Contender& winner = field.front();
   BestShape outcome{.best = winner.result,
+                    .sweep = shared,
                     .seconds = winner.seconds,
                     .confirmed = winner.finalist,
-                    .outputs_differ = unchecked_outputs_differ(*winner.result, sweep)};
+                    .outputs_differ = outputs_differ(*winner.result, sweep)};
   for (const Contender& other : std::span(field).subspan(1)) {
     if (keeps_up(other.seconds, winner.seconds, winner.margin_s + other.margin_s,
                  grain_s(*winner.result)))
       outcome.tied.push_back(other.result);
   }
   return outcome;
-}
-
-Task series_of(Task task) {
-  Task series = without_launch(std::move(task));
-  series.asked.implementation.variant.clear();
-  series.asked.job.size = 0;
-  return series;
 }
 
 }  // namespace
@@ -85,23 +88,73 @@ bool keeps_up(double seconds, double best_s, double margins_s, double grain_s) {
 
 std::vector<BestShape> best_shapes(const Report& report) {
   std::vector<BestShape> shapes;
-  for (const Group& sweep : gpu_groups(report, without_launch)) {
-    if (sweep.size() > 1) shapes.push_back(best_of(sweep));
+  for (const Group& sweep : timed_groups(report, sweep_of)) {
+    if (sweep.size() < 2) continue;
+    const auto builds =
+        groups_of(sweep, [](const Result* result) { return result->asked.implementation; });
+    const BestShape& whole = shapes.emplace_back(
+        best_of(sweep, builds.size() > 1 ? sweep_of(*sweep[0]) : without_launch(*sweep[0])));
+    if (!whole.outputs_differ || builds.size() == 1) continue;
+    for (const Group& build : builds) {
+      if (build.size() > 1) shapes.push_back(best_of(build, without_launch(*build[0])));
+    }
   }
   return shapes;
 }
 
+SizeAxis::SizeAxis(const Report& report) {
+  std::set<Sizes> all;
+  std::map<std::string, std::set<u64>> values;
+  for (const Result& result : report.results) {
+    if (!result.asked.job.sizes || !all.insert(*result.asked.job.sizes).second) continue;
+    for (const auto& [size, value] : *result.asked.job.sizes) values[size].insert(value);
+  }
+  const auto is_first = [&](const std::string& size) {
+    return std::ranges::all_of(report.results, [&](const Result& r) {
+      return Sizes(r.asked.job.sizes.value_or(Sizes{}))[size] == r.asked.job.size;
+    });
+  };
+  const auto merit = [&](const auto& entry) {
+    return std::pair(entry.second.size(), is_first(entry.first));
+  };
+  if (values.empty()) return;
+  name = std::ranges::max_element(values, {}, merit)->first;
+  for (const auto& [other, seen] : values) {
+    std::set<std::pair<u64, u64>> pairs;
+    for (Sizes sizes : all) pairs.emplace(sizes[name], sizes[other]);
+    if (seen.size() > 1 && pairs.size() == values[name].size()) followers_.push_back(other);
+  }
+}
+
+u64 SizeAxis::of(const Job& job) const {
+  return job.sizes && job.sizes->contains(name) ? job.sizes->at(name) : job.size;
+}
+
+Job SizeAxis::without(Job job) const {
+  job.size = 0;
+  if (job.sizes)
+    std::erase_if(*job.sizes, [&](const auto& size) {
+      return size.first == name || std::ranges::count(followers_, size.first) > 0;
+    });
+  return job;
+}
+
 std::vector<BreakEven> break_evens(const Report& report) {
   const std::vector<Figures> figures = figures_of(report);
+  const SizeAxis axis(report);
+  const auto series_of = [&](const Task& task) {
+    return Task{{.job = axis.without(task.asked.job), .timing = task.asked.timing}, task.device};
+  };
   std::vector<BreakEven> found;
-  for (const Group& series : gpu_groups(report, series_of)) {
+  for (const Group& series : timed_groups(report, series_of)) {
     std::map<u64, bool, std::greater<>> gpu_wins;
     for (const Result* result : series) {
       const auto speedup = figures[static_cast<size_t>(result - report.results.data())].speedup;
-      if (speedup) gpu_wins[result->asked.job.size] |= *speedup > 1;
+      if (speedup && result->on_gpu()) gpu_wins[axis.of(result->asked.job)] |= *speedup > 1;
     }
     if (gpu_wins.size() < 2) continue;
-    BreakEven& even = found.emplace_back(BreakEven{.series = series_of(*series.front())});
+    BreakEven& even =
+        found.emplace_back(BreakEven{.series = series_of(*series.front()), .size_name = axis.name});
     for (const auto& [size, wins] : gpu_wins) {
       (wins ? even.size : even.last_cpu_win) = size;
       if (!wins) break;

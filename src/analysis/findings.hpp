@@ -12,9 +12,10 @@ namespace gpubench {
 /// coarser of their grains.
 bool keeps_up(double seconds, double best_s, double margins_s, double grain_s);
 
-/// The outcome of one sweep over blocks and grids. The pointers are into the report.
+/// The outcome of one sweep over macros, blocks and grids. The pointers are into the report.
 struct BestShape {
   const Result* best = nullptr;
+  Task sweep;  ///< what its cases share
   double seconds = 0;
   std::vector<const Result*> tied;  ///< the others that cannot be told from it, fastest first
   bool confirmed = false;           ///< chosen by measuring the finalists again
@@ -24,11 +25,28 @@ struct BestShape {
 
 std::vector<BestShape> best_shapes(const Report& report);
 
+/// The size along which a report's results are set out: of its named sizes, the one that varies
+/// most. Where it has none, `size`.
+class SizeAxis {
+ public:
+  explicit SizeAxis(const Report& report);
+
+  [[nodiscard]] u64 of(const Job& job) const;
+  /// The job without that size, and without those that only follow from it.
+  [[nodiscard]] Job without(Job job) const;
+
+  std::string name;
+
+ private:
+  Strings followers_;
+};
+
 /// The fastest GPU variant against the fastest CPU variant, along a sweep of sizes.
 struct BreakEven {
-  Task series;  ///< the kernel, type, params, memory, cache and device; no variant or size
+  Task series;              ///< what its cases share: no variant, and not the size that varies
   std::optional<u64> size;  ///< the GPU wins here and at every larger size measured
   std::optional<u64> last_cpu_win;
+  std::string size_name;  ///< of the size that varies, where sizes have names
 };
 
 std::vector<BreakEven> break_evens(const Report& report);

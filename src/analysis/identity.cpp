@@ -32,6 +32,8 @@ std::optional<std::string> code_difference(const Report& a, const Report& b) {
       facts["the headers' hash"] = settings.headers_sha256.value_or("");
     facts["compiler_flags"] = settings.compiler_flags.value_or("none");
     facts["profile"] = settings.profile ? "true" : "false";
+    facts["calls"] = settings.calls.empty() ? "none" : join(settings.calls, " ");
+    facts["input"] = name_of(settings.input);
     return facts;
   };
   Params first = facts_of(a);

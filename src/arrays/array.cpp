@@ -18,7 +18,26 @@ Array::Array(NumberType type, u64 length, Memory memory, std::optional<u64> guar
 
 void Array::start_as(Pattern pattern) {
   start_ = pattern;
+  saved_.reset();
   restore();
+}
+
+void Array::start_as(const Array& values) {
+  copy(elements(), values.elements());
+  saved_.reset();
+  saved_ = copy_in(whole_.memory).memory_;
+}
+
+void Array::restore() const {
+  Elements saved = elements();
+  saved.data = saved_.get();
+  saved_ ? copy(elements(), saved) : fill(elements(), start_);
+}
+
+Array Array::copy_in(Memory memory) const {
+  Array other(type_, length_, memory);
+  copy(other.elements(), elements());
+  return other;
 }
 
 std::optional<std::string> Array::overrun() const {
@@ -35,6 +54,8 @@ std::optional<std::string> Array::overrun() const {
 
 std::string Array::name_of_scalar(u64 index) const {
   if (type_.lanes == 1) return formatted("element {}", index);
+  if (type_.is_struct)
+    return formatted("byte {} of element {}", index % type_.lanes, index / type_.lanes);
   return formatted("element {}.{}", index / type_.lanes,
                    std::string_view("xyzw").at(index % type_.lanes));
 }

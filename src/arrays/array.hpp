@@ -31,9 +31,14 @@ class Array {
 
   /// Fills it, and remembers with what.
   void start_as(Pattern pattern);
-  void restore() const { fill(elements(), start_); }
+  void start_as(const Array& values);
+  void restore() const;
   /// Compares it with how it started.
-  [[nodiscard]] Scan changes() const { return scan(elements(), {start_}); }
+  [[nodiscard]] Scan changes() const { return scan(elements(), {start_, saved_.get()}); }
+
+  /// Its present values, in an array with no guards.
+  [[nodiscard]] Array copy_in(Memory memory) const;
+  [[nodiscard]] NumberType type() const { return type_; }
 
   /// Where the guards were written to, if anywhere.
   [[nodiscard]] std::optional<std::string> overrun() const;
@@ -56,6 +61,7 @@ class Array {
   Elements whole_;
   gpu::Allocation memory_;
   Pattern start_;
+  gpu::Allocation saved_;  // what it started as, where that is no pattern
 };
 
 }  // namespace gpubench

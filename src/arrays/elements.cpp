@@ -33,6 +33,13 @@ void poison(Elements elements) {
   });
 }
 
+void copy(Elements to, Elements from) {
+  if (to.on_device() && from.on_device())
+    return gpu::copy(to.data, from.data, to.bytes(), gpu::current_device().stream);
+  if (to.on_device() || from.on_device()) return gpu::copy_now(to.data, from.data, to.bytes());
+  std::memcpy(to.data, from.data, to.bytes());
+}
+
 double element_at(Elements elements, u64 index) {
   Elements one = elements.part(index, 1);
   u64 fetched = 0;
@@ -62,6 +69,7 @@ Scan scan(Elements elements, Expected expected) {
   for (const Scan& piece : scan_pieces(elements, expected)) {
     whole.first_difference = std::min(whole.first_difference, piece.first_difference);
     whole.sum += piece.sum;
+    whole.differences += piece.differences;
     whole.magnitude += piece.magnitude;
   }
   return whole;

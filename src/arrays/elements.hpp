@@ -28,6 +28,9 @@ void fill(Elements elements, Pattern pattern);
 constexpr int poison_byte = 0xff;  ///< NaN as a float, -1 as an integer
 void poison(Elements elements);
 
+/// Between any two kinds of memory. The host's side is finished with when it returns.
+void copy(Elements to, Elements from);
+
 double element_at(Elements elements, u64 index);
 
 /// What elements should be: those of another array in the same kind of memory, or else a pattern.
@@ -44,6 +47,7 @@ struct Expected {
 struct Scan {
   static constexpr u64 none = UINT64_MAX;
   u64 first_difference = none;
+  u64 differences = 0;
   double sum = 0;
   double magnitude = 0;  ///< the sum of the finite absolute values
   u64 fingerprint = 0;   ///< the sum of the elements' fingerprints

@@ -26,6 +26,7 @@ __global__ void scan_elements(const T* array, u64 count, Expected expected, Scan
     if (threadIdx.x == 0) ours.*field = sum;
     __syncthreads();
   };
+  total(&Scan::differences);
   total(&Scan::sum);
   total(&Scan::magnitude);
   total(&Scan::fingerprint);

@@ -20,7 +20,8 @@ enum class Values {
   /// 1 to 255, or to 127 in an i8: totals are exact, and one element too few or too many always
   /// shows
   whole_numbers,
-  one_to_two,  ///< [1, 2), with every bit of the mantissa in use. Integers get whole numbers
+  one_to_two,   ///< [1, 2), with every bit of the mantissa in use. Integers get whole numbers
+  either_sign,  ///< [-1, 1), so that a copy does not pass for ReLU. Integers run from 1 to 100
 };
 
 /// SplitMix64's output for this state and index. For one index it maps states one to one.
@@ -49,11 +50,22 @@ struct Pattern {
   [[nodiscard]] HOST_DEVICE T at(u64 index) const {
     if (values == Values::zeros) return static_cast<T>(0.0F);
     const u64 bits = scramble(key, index);
-    const auto whole = static_cast<i32>(1 + ((bits >> 32) * 255 >> 32));
+    const auto whole =
+        static_cast<i32>(1 + ((bits >> 32) * (values == Values::either_sign ? 100 : 255) >> 32));
+    if constexpr (!std::is_integral_v<T>) {
+      // No more digits than a float's type holds, so that none rounds up to 1.
+      constexpr u32 digits = sizeof(T) == 8 ? 53 : sizeof(T) == 4 ? 24 : 8;
+      using Exact = std::conditional_t<sizeof(T) == 8, double, float>;
+      if (values == Values::either_sign)
+        return static_cast<T>(static_cast<Exact>(static_cast<i64>(bits) >> (63 - digits)) /
+                              static_cast<Exact>(u64{1} << digits));
+    }
     if constexpr (std::is_same_v<T, bool>) {
       return whole % 2 == 0;
     } else if constexpr (std::is_integral_v<T>) {
-      return static_cast<T>(std::is_same_v<T, std::int8_t> ? 1 + whole % 127 : whole);
+      return static_cast<T>(std::is_same_v<T, std::int8_t> && values != Values::either_sign
+                                ? 1 + whole % 127
+                                : whole);
     } else if constexpr (std::is_same_v<T, double>) {
       return values == Values::one_to_two ? same_bits<T>(u64{0x3ff} << 52 | bits >> 12) : whole;
     } else {

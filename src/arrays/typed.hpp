@@ -44,6 +44,7 @@ HOST_DEVICE void scan_element(Scan& scan, const T* array, u64 i, const Expected&
                 fabs(value - to_double(right)) <= expected.relative * fmax(size, expected.floor));
   }
   if (!accepted && i < scan.first_difference) scan.first_difference = i;
+  scan.differences += accepted ? 0 : 1;
   scan.sum += value;
   scan.magnitude += fabs(value) < HUGE_VAL ? fabs(value) : 0;
   scan.fingerprint += fingerprint(array[i], i);

@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
 
 namespace gpubench {
@@ -25,36 +24,84 @@ Wide power(Wide base, Wide exponent) {
 
 using Value = std::optional<Wide>;
 
+using Values = std::span<const Wide>;
+using Term = std::function<Value(Values)>;
+
+Value raised(Wide a, Wide b) { return b < 0 ? Value() : power(a, b); }
+
+template <class Operation>
+Value plain(Wide a, Wide b) {
+  return Operation{}(a, b);
+}
+
+template <class Operation>
+Value divided(Wide a, Wide b) {
+  return b == 0 ? Value() : Operation{}(a, b);
+}
+
 struct Operator {
   std::string_view symbol;
   int precedence;
   Value (*apply)(Wide, Wide);
 };
 
-constexpr int power_precedence = 4;
-Value raised(Wide a, Wide b) { return b < 0 ? Value() : power(a, b); }
+constexpr int shift_precedence = 7;  // all that bind more loosely are logic
+constexpr int power_precedence = 10;
 
 // A symbol stands before any that it begins with.
 constexpr std::array operators{
     Operator{"^", power_precedence, raised},
     Operator{"**", power_precedence, raised},
-    Operator{"*", 3, [](Wide a, Wide b) { return Value(times(a, b)); }},
-    Operator{"/", 3, [](Wide a, Wide b) { return b == 0 ? Value() : a / b; }},
-    Operator{"+", 2, [](Wide a, Wide b) { return Value(a + b); }},
-    Operator{"-", 2, [](Wide a, Wide b) { return Value(a - b); }},
-    Operator{"<<", 1, [](Wide a, Wide b) { return b < 0 ? Value() : times(a, power(2, b)); }},
+    Operator{"*", 9, [](Wide a, Wide b) { return Value(times(a, b)); }},
+    Operator{"/", 9, divided<std::divides<>>},
+    Operator{"%", 9, divided<std::modulus<>>},
+    Operator{"+", 8, plain<std::plus<>>},
+    Operator{"-", 8, plain<std::minus<>>},
+    Operator{"<<", shift_precedence,
+             [](Wide a, Wide b) { return b < 0 ? Value() : times(a, power(2, b)); }},
+    Operator{">>", shift_precedence,
+             [](Wide a, Wide b) { return b < 0 ? Value() : a >> std::min<Wide>(b, 127); }},
+    Operator{"<=", 6, plain<std::less_equal<>>},
+    Operator{">=", 6, plain<std::greater_equal<>>},
+    Operator{"<", 6, plain<std::less<>>},
+    Operator{">", 6, plain<std::greater<>>},
+    Operator{"==", 5, plain<std::equal_to<>>},
+    Operator{"!=", 5, plain<std::not_equal_to<>>},
+    Operator{"&&", 2, plain<std::logical_and<>>},
+    Operator{"||", 1, plain<std::logical_or<>>},
+    Operator{"&", 4, plain<std::bit_and<>>},
+    Operator{"|", 3, plain<std::bit_or<>>},
 };
 
-/// Reads from left to right, by precedence climbing. Blanks may stand between the parts.
-class Evaluator {
- public:
-  explicit Evaluator(std::string_view text) : rest_(text) {}
+Term constant(Wide value) {
+  return [value](Values /*values*/) { return value; };
+}
 
-  Value whole_text() {
-    const Wide value = expression(0, 0);
+Term combined(const Operator& o, Term left, Term right) {
+  return [&o, left = std::move(left), right = std::move(right)](Values values) -> Value {
+    const Value a = left(values);
+    if (!a || (o.symbol == "&&" && *a == 0)) return a;
+    if (o.symbol == "||" && *a != 0) return 1;
+    const Value b = right(values);
+    if (!b) return b;
+    const auto overflowed = [](Wide value) { return value >= huge || value <= -huge; };
+    const bool is_logic = o.precedence < shift_precedence;
+    return !is_logic && (overflowed(*a) || overflowed(*b)) ? huge : o.apply(*a, *b);
+  };
+}
+
+/// Reads from left to right, by precedence climbing. Blanks may stand between the parts.
+class ExpressionReader {
+ public:
+  explicit ExpressionReader(std::string_view text) : rest_(text) {}
+
+  std::optional<Expression> whole_text() {
+    Term term = choice();
     if (!valid_ || !trimmed(rest_).empty()) return std::nullopt;
-    return overflowed_ ? huge : value;
+    return Expression{names_, std::move(term)};
   }
+
+  bool has_logic = false;
 
  private:
   bool at(std::string_view symbol) {
@@ -68,26 +115,64 @@ class Evaluator {
     return found;
   }
 
-  Wide checked(Value value) {
-    valid_ = valid_ && value;
-    overflowed_ = overflowed_ || value >= huge || value <= -huge;
-    return std::clamp(value.value_or(0), -huge, huge);
+  /// a ? b : c
+  Term choice() {
+    Term condition = binary(0);
+    if (!valid_ || !take("?")) return condition;
+    has_logic = true;
+    Term yes = choice();
+    valid_ = take(":") && valid_;
+    return [condition = std::move(condition), yes = std::move(yes), no = choice()](Values values) {
+      const Value chosen = condition(values);
+      return !chosen ? chosen : *chosen != 0 ? yes(values) : no(values);
+    };
   }
 
-  Wide expression(int least_precedence, int depth) {
-    if (depth > limits::nesting) return checked(std::nullopt);
-    const bool bracketed = take("(");
-    Wide value = bracketed ? expression(0, depth + 1) : checked(literal());
-    if (bracketed && !take(")")) valid_ = false;
+  Term binary(int least_precedence) {
+    Term term = operand();
     while (valid_) {
       const auto* next =
           std::ranges::find_if(operators, [&](const Operator& o) { return at(o.symbol); });
       if (next == operators.end() || next->precedence < least_precedence) break;
       take(next->symbol);
-      const int tighter = std::min(next->precedence + 1, power_precedence);  // 2^3^2 is 2^9
-      value = checked(next->apply(value, expression(tighter, depth + 1)));
+      has_logic |= next->precedence < shift_precedence;
+      Term right = binary(std::min(next->precedence + 1, power_precedence));  // 2^3^2 is 2^9
+      term = combined(*next, std::move(term), std::move(right));
     }
-    return value;
+    return term;
+  }
+
+  Term operand() {
+    constexpr int most_operands = 256;  // which bounds the depth of the recursion too
+    valid_ = valid_ && ++operands_ <= most_operands;
+    if (!valid_) return constant(0);
+    for (const auto& [sign, symbol] : {std::pair{"-", "-"}, std::pair{"!", "=="}}) {
+      if (!take(sign)) continue;
+      has_logic |= *sign == '!';
+      return combined(*std::ranges::find(operators, symbol, &Operator::symbol), constant(0),
+                      binary(power_precedence));
+    }
+    if (take("(")) {
+      Term inner = choice();
+      valid_ = take(")") && valid_;
+      return inner;
+    }
+    if (!rest_.empty() &&
+        (std::isalpha(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '_'))
+      return name();
+    const Value value = literal();
+    valid_ = valid_ && value;
+    return constant(value.value_or(0));
+  }
+
+  Term name() {
+    const auto* end = std::ranges::find_if_not(
+        rest_, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; });
+    const std::string word(rest_.begin(), end);
+    rest_.remove_prefix(word.size());
+    const auto place = static_cast<size_t>(std::ranges::find(names_, word) - names_.begin());
+    if (place == names_.size()) names_.push_back(word);
+    return [place](Values values) { return values[place]; };
   }
 
   /// Python's _ and C++'s ' may stand between two of them.
@@ -118,7 +203,7 @@ class Evaluator {
     Wide value = digits();
     Wide divisor = 1;
     if (take(".")) {
-      const Wide fraction = digits();
+      const Wide fraction = at("e") || rest_.empty() ? length_ = 0 : digits();  // 1.e6
       if (length_ > 12) return std::nullopt;
       divisor = power(10, length_);
       value = times(value, divisor) + fraction;
@@ -136,11 +221,26 @@ class Evaluator {
   std::string_view rest_;
   size_t length_ = 0;  // of the digits read last
   bool valid_ = true;
-  bool overflowed_ = false;
+  int operands_ = 0;
+  Strings names_;
 };
 
 }  // namespace
 
-std::optional<Wide> evaluate(std::string_view text) { return Evaluator(text).whole_text(); }
+std::optional<Expression> parse_expression(std::string_view text) {
+  return ExpressionReader(text).whole_text();
+}
+
+std::optional<Wide> evaluate(std::string_view text, const NamedNumbers& known) {
+  ExpressionReader reader(text);
+  const auto expression = reader.whole_text();
+  if (!expression || reader.has_logic) return std::nullopt;
+  std::vector<Wide> values;
+  for (const std::string& name : expression->names) {
+    if (!known.contains(name)) return std::nullopt;
+    values.push_back(known.at(name));
+  }
+  return expression->value(values);
+}
 
 }  // namespace gpubench

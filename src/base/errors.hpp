@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace gpubench {
 
@@ -33,10 +34,23 @@ struct CaseFailed : EnvironmentError {
   using EnvironmentError::EnvironmentError;
 };
 
-/// This process can no longer use the GPU. The case is `failed`, and the run ends.
+/// This process can no longer use the GPU, or the user's code has crashed in it. The case is
+/// `failed`, and the run ends.
 struct GpuLost : EnvironmentError {
   using EnvironmentError::EnvironmentError;
 };
+
+/// Runs a step on a case's behalf, and says so in front of any failure.
+template <class Step>
+void in_context(const std::string& context, const Step& step) {
+  try {
+    step();
+  } catch (const GpuLost& failure) {
+    throw GpuLost(context + ", " + failure.what());
+  } catch (const CaseFailed& failure) {
+    throw CaseFailed(context + ", " + failure.what());
+  }
+}
 
 /// A signal asked the run to stop.
 struct Interrupted : std::runtime_error {

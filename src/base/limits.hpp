@@ -16,6 +16,8 @@ constexpr u64 repeat = 1'000'000;
 constexpr u64 device = 1023;
 
 constexpr u64 cases = 50'000;
+constexpr u64 combinations = u64{1} << 20;  // of macros and launch shapes, in one sweep
+constexpr u64 builds = 1000;                // compiled for a sweep that has no budget
 constexpr u64 runs = 100;
 constexpr u64 iterations = 1'000'000;
 constexpr u64 adaptive_samples = 1000;    // in one run of one case, without --iterations

@@ -1,6 +1,7 @@
 #include "base/numbers.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -36,20 +37,21 @@ struct Range {
   }
 };
 
-Range parse_range(std::string_view flag, const std::string& text, Bounds bounds) {
+Range parse_range(std::string_view flag, const std::string& text, Bounds bounds,
+                  const NamedNumbers& known) {
   const auto refuse = [&](std::string_view why) {
     return InputError(formatted("{} '{}': {}", flag, text, why));
   };
-  const Strings parts = split(lower_case(text), ':');
+  const Strings parts = split(text, ':');
   if (parts.size() > 3) throw refuse("a range is FIRST:LAST:STEP or FIRST:LAST:xFACTOR");
-  const u64 first = parse_count(flag, parts[0], bounds);
+  const u64 first = parse_count(flag, parts[0], bounds, known);
   Range range{.first = first,
-              .last = parts.size() > 1 ? parse_count(flag, parts[1], bounds) : first};
+              .last = parts.size() > 1 ? parse_count(flag, parts[1], bounds, known) : first};
   if (range.last < range.first) throw refuse("the range is reversed; put the smaller number first");
   if (parts.size() < 3) return range;
 
-  range.multiplies = parts[2].starts_with('x');
-  const auto step = evaluate(parts[2].substr(range.multiplies ? 1 : 0));
+  range.multiplies = lower_case(parts[2]).starts_with('x');
+  const auto step = evaluate(parts[2].substr(range.multiplies ? 1 : 0), known);
   if (!step || *step < (range.multiplies ? 2U : 1U) || *step > UINT64_MAX) {
     throw refuse("the step is a whole number from 1 up, or a factor from x2 up");
   }
@@ -66,23 +68,31 @@ bool has_leading_zero(std::string_view item) {
 
 }  // namespace
 
-u64 parse_count(std::string_view flag, std::string_view text, Bounds bounds) {
+u64 parse_count(std::string_view flag, std::string_view text, Bounds bounds,
+                const NamedNumbers& known) {
   const std::string wanted =
       formatted("a whole number from {} to {}", size_text(bounds.least),
                 bounds.most <= 65536 ? std::to_string(bounds.most) : size_text(bounds.most));
-  const auto value = evaluate(text);
+  const auto value = evaluate(text, known);
   if (!value) {
     const bool large = bounds.most > 1'000'000;
     throw InputError(formatted("{} '{}': expected {}{}", flag, text, wanted,
-                               large ? ", written like 1000000, 1e6, 1M, 1Mi or 2^20" : ""));
+                               large ? ", written like 1000000, 1e6, 1M, 1Mi or 2^20"
+                               : text.find(',') != std::string_view::npos
+                                   ? ", written without commas"
+                                   : ""));
   }
   if (*value < bounds.least || *value > bounds.most) {
-    throw InputError(formatted("{} '{}' is out of range: expected {}", flag, text, wanted));
+    throw InputError(formatted("{} '{}' is out of range: expected {}{}", flag, text, wanted,
+                               *value < 0 && !text.starts_with('-')
+                                   ? ". A range is written with a colon, like 32:1024:32"
+                                   : ""));
   }
   return static_cast<u64>(*value);
 }
 
-std::vector<u64> parse_counts(std::string_view flag, std::string_view text, Bounds bounds) {
+std::vector<u64> parse_counts(std::string_view flag, std::string_view text, Bounds bounds,
+                              const NamedNumbers& known) {
   std::vector<Range> ranges;
   Wide length = 0;
   for (const std::string& item : split(text, ',')) {
@@ -92,7 +102,7 @@ std::vector<u64> parse_counts(std::string_view flag, std::string_view text, Boun
                     "them, like 1000 or 1e6",
                     flag, text, item));
     }
-    length += ranges.emplace_back(parse_range(flag, item, bounds)).length();
+    length += ranges.emplace_back(parse_range(flag, item, bounds, known)).length();
   }
   if (length > limits::cases) {
     throw InputError(formatted("{} '{}' has {} values; the limit is {} cases in a run", flag, text,
@@ -131,8 +141,11 @@ double parse_decimal(std::string_view flag, std::string_view text, double least,
 double parse_seconds(std::string_view flag, std::string_view text, double least) {
   constexpr double most = 86400;
   const std::map<std::string, double> per_second{
-      {"", 1},     {"s", 1},    {"sec", 1},      {"ms", 1e3},       {"us", 1e6},      {"µs", 1e6},
-      {"μs", 1e6}, {"ns", 1e9}, {"m", 1.0 / 60}, {"min", 1.0 / 60}, {"h", 1.0 / 3600}};
+      {"", 1},           {"s", 1},         {"sec", 1},
+      {"second", 1},     {"seconds", 1},   {"minutes", 1.0 / 60},
+      {"ms", 1e3},       {"us", 1e6},      {"µs", 1e6},
+      {"μs", 1e6},       {"ns", 1e9},      {"m", 1.0 / 60},
+      {"min", 1.0 / 60}, {"h", 1.0 / 3600}};
   const size_t end = text.find_last_of("0123456789.)") + 1;
   const auto unit = per_second.find(lower_case(trimmed(text.substr(end))));
   const double seconds =
@@ -151,9 +164,10 @@ std::optional<std::string> thousands_notice(std::string_view flag, std::string_v
   if (groups.size() < 2 || !value || *value > most ||
       count_text(static_cast<u64>(*value)) != trimmed(text))
     return std::nullopt;
-  if (std::ranges::all_of(groups,
+  if (!std::has_single_bit(static_cast<u64>(*value)) &&
+      std::ranges::all_of(groups,
                           [](const std::string& item) { return std::stoi(item) % 32 == 0; }))
-    return std::nullopt;  // 128,256,512 is surely a list
+    return std::nullopt;  // 128,256,512 is surely a list; 32,768 is not
   return formatted("{} {} is a list of {} values: commas make lists. For one number, write {} {}",
                    flag, text, groups.size(), flag, number);
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/integers.hpp"
+#include "base/arithmetic.hpp"
 
 namespace gpubench {
 
@@ -17,11 +17,13 @@ struct Bounds {
 };
 
 /// A whole number, in any spelling that arithmetic.hpp reads.
-u64 parse_count(std::string_view flag, std::string_view text, Bounds bounds);
+u64 parse_count(std::string_view flag, std::string_view text, Bounds bounds,
+                const NamedNumbers& known = {});
 
 /// A list of numbers and ranges (32:1024:32, 2^10:2^28:x4), in order and without repeats. A list
 /// with more values than a run has cases is refused before it is expanded.
-std::vector<u64> parse_counts(std::string_view flag, std::string_view text, Bounds bounds);
+std::vector<u64> parse_counts(std::string_view flag, std::string_view text, Bounds bounds,
+                              const NamedNumbers& known = {});
 
 /// 0.5, 1e-3f, or any whole number. NaN for what is none of those.
 double decimal_value(std::string_view text);

@@ -13,8 +13,9 @@ namespace gpubench::cli {
 /// names.
 inline std::string parse_choice(std::string_view flag, std::string_view text,
                                 const Strings& names) {
-  std::string name = lower_case(trimmed(text));
-  if (std::ranges::count(names, name) > 0) return name;
+  const std::string name = lower_case(trimmed(text));
+  if (const auto found = std::ranges::find(names, name, lower_case); found != names.end())
+    return *found;
   throw InputError(formatted("{} '{}': expected {}{}", flag, text, listed(names, "or"),
                              suggestion(name, names)));
 }

@@ -78,7 +78,7 @@ void Command::option(const std::string& names, const std::string& value, const s
 
 void Command::repeatable(const std::string& names, const std::string& value,
                          const std::string& help, const Store& store) {
-  add(names, value, help, store)->take_all();
+  add(names, value, help, store)->take_all()->trigger_on_parse();
 }
 
 void Command::exclude(CLI::Option* one, CLI::Option* other) { one->excludes(other); }

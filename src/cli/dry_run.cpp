@@ -18,7 +18,12 @@ int dry_run(const Measurement& measurement, const MeasureOptions& options, Outpu
   Footprint most;
   for (const Task& task : plan) {
     const Benchmark& kernel = benchmark_named(measurement.catalog, task.asked.job.kernel);
-    const Footprint& needs = footprints.emplace_back(kernel.work(task, options.settings).footprint);
+    Footprint& needs = footprints.emplace_back();
+    try {
+      needs = kernel.work(task, options.settings).footprint;
+    } catch (const CaseSkipped& skip) {
+      print_notice(formatted("{}: {}", describe(task.asked), skip.what()));
+    }
     most = {std::max(most.host_bytes, needs.host_bytes),
             std::max(most.device_bytes, needs.device_bytes)};
     table.rows.push_back({{describe(task.asked)},
@@ -31,6 +36,9 @@ int dry_run(const Measurement& measurement, const MeasureOptions& options, Outpu
                                bytes_text(most.host_bytes))}};
 
   std::ranges::for_each(options.notices, print_notice);
+  if (const auto budget = options.settings.budget)
+    print_notice(formatted("Each case is the first of up to {} that a search will try.",
+                           count_text(*budget)));
   if (outputs.drop_files(Outputs::Files::all))
     print_notice("--dry-run leaves the output files as they are.");
   outputs.write({.page = [&](size_t /*width*/) { return Document{table, total}; },
@@ -39,6 +47,7 @@ int dry_run(const Measurement& measurement, const MeasureOptions& options, Outpu
                  .html = []() -> std::string {
                    throw InputError("--dry-run has nothing to draw; leave out --html");
                  }});
+  if (const auto fault = measurement.input_fault()) throw InputError(*fault);
   return exit_code::fine;
 }
 

@@ -52,13 +52,11 @@ void choose_variants(MeasureOptions& options, const std::vector<Variant>& varian
   options.axes.variants = parse_choices("--variant", *options.variants, all,
                                         {{"gpu", gpu}, {"cpu", cpu}, {"all", all}});
   for (const std::string& word : split(lower_case(*options.variants), ','))
-    options.demands_gpu |= word == "gpu" || std::ranges::count(gpu, word) > 0;
+    options.demands_gpu |= word == "gpu" || std::ranges::count(gpu, word, lower_case) > 0;
 }
 
 void add_launch_flags(Command& command, MeasureOptions& options) {
   Axes& axes = options.axes;
-  command.option("--block", "LIST", "threads per block, 1 to 1024",
-                 counts_into(axes.blocks, limits::block, options));
   CLI::Option* grid = command.option("--grid", "LIST", "blocks in the launch",
                                      counts_into(axes.grids, limits::grid, options));
   Command::exclude(

@@ -61,7 +61,7 @@ std::optional<std::string> missing_gpu(const Measurement& measurement, Hardware&
   return std::nullopt;
 }
 
-Report starting_report(const Invocation& invocation, const Plan& plan, Turn turn) {
+Report starting_report(const Invocation& invocation, const Measurement& measurement, Turn turn) {
   const auto& [command, options, hardware] = invocation;
   Report report{.label = options.label.value_or(host::host_name()),
                 .started = host::timestamp(),
@@ -73,7 +73,7 @@ Report starting_report(const Invocation& invocation, const Plan& plan, Turn turn
   if (options.run_number && command.words.size() >= 5)
     report.command.erase(report.command.begin() + 1, report.command.begin() + 5);
   if (turn.journal == nullptr || (turn.run == 1 && !options.resume)) return report;
-  Report earlier = resumed(turn.journal->path(), report, plan);
+  Report earlier = resumed(turn.journal->path(), report, measurement.plan, measurement.catalog);
   if (options.label) earlier.label = report.label;
   return earlier;
 }
@@ -82,7 +82,7 @@ Outcome measure_here(const Invocation& invocation, const Measurement& measuremen
   const auto& [command, options, hardware] = invocation;
   sample_allowance(measurement.plan,
                    options.settings);  // refuses too many samples before anything starts
-  Outcome outcome{starting_report(invocation, measurement.plan, turn), exit_code::failure};
+  Outcome outcome{starting_report(invocation, measurement, turn), exit_code::failure};
   const auto missing = options.demands_gpu ? missing_gpu(measurement, hardware) : std::nullopt;
   if (turn.run == 1) {
     if (!options.outputs.quiet) std::ranges::for_each(options.notices, print_notice);
@@ -106,6 +106,11 @@ Outcome measure_here(const Invocation& invocation, const Measurement& measuremen
   outcome.code = runs_remain ? exit_code::fine
                  : missing   ? exit_code::failure
                              : exit_code_of(outcome.report);
+  if (const auto fault = measurement.input_fault(); fault && !runs_remain) {
+    print_error(*fault);
+    if (std::ranges::count(outcome.report.results, Status::failed, &Result::status) == 0)
+      outcome.code = exit_code::bad_input;
+  }
   return outcome;
 }
 

@@ -35,7 +35,7 @@ Command::Store counts_into(std::vector<u64>& axis, u64 most, MeasureOptions& opt
 void add_size_flag(Command& command, MeasureOptions& options, const Benchmark& benchmark);
 void add_variant_flag(Command& command, MeasureOptions& options,
                       const std::vector<Variant>& variants);
-/// --block, --grid, --blocks-per-sm and --cache.
+/// --grid, --blocks-per-sm and --cache.
 void add_launch_flags(Command& command, MeasureOptions& options);
 void add_device_flag(Command& command, MeasureOptions& options);
 void add_seed_flag(Command& command, MeasureOptions& options);
@@ -51,6 +51,9 @@ struct Measurement {
   Catalog catalog;
   Plan plan;
   Strings inputs;  ///< files that it has read, besides its operands
+  /// What was wrong with the input, though the measurement could go on without it. It ends in exit
+  /// code 2.
+  std::function<std::optional<std::string>()> input_fault = [] { return std::nullopt; };
 };
 
 /// The rest of every measuring command: --dry-run, --runs, --resume, signals, outputs and the exit

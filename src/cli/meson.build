@@ -11,6 +11,7 @@ portable_sources += files(
   'commands/suite.cpp',
   'console.cpp',
   'dry_run.cpp',
+  'file_flags.cpp',
   'help.cpp',
   'manual.cpp',
   'measure_flags.cpp',
@@ -19,5 +20,7 @@ portable_sources += files(
   'outputs.cpp',
   'program.cpp',
   'resume.cpp',
+  'run_flags.cpp',
+  'run_options.cpp',
   'saved.cpp',
 )

@@ -16,7 +16,7 @@ void define_commands(CommandLine& line, const Environment& environment) {
   for (const Benchmark& benchmark : environment.catalog)
     line.add(benchmark.name, benchmark.summary,
              [&](Command& c) { define_builtin(c, benchmark, hardware); });
-  line.add("run", "benchmark your own kernel, from a .cu, .ptx or .cubin file",
+  line.add("run", "benchmark your own code: any launch, library call or CPU function",
            [&](Command& c) { define_run(c, hardware); });
   line.add("exec", "time every kernel and copy of a whole program, as it is",
            [&](Command& c) { define_exec(c, hardware); });

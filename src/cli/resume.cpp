@@ -5,6 +5,7 @@
 #include "base/formatted.hpp"
 #include "cli/saved.hpp"
 #include "formats/write_json.hpp"
+#include "measure/space.hpp"
 
 namespace gpubench::cli {
 namespace {
@@ -22,7 +23,8 @@ Params fields_of(const Machine& machine) {
 
 }  // namespace
 
-Report resumed(const std::string& file, const Report& fresh, const Plan& plan) {
+Report resumed(const std::string& file, const Report& fresh, const Plan& plan,
+               const Catalog& catalog) {
   std::error_code missing;
   if (std::filesystem::file_size(file, missing) == 0 || missing) return fresh;
   const auto refuse = [&](const std::string& why) {
@@ -44,10 +46,23 @@ Report resumed(const std::string& file, const Report& fresh, const Plan& plan) {
   Report& saved = reports.front();
   require_same(saved.machine, fresh.machine, "another machine");
   require_same(saved.tool, fresh.tool, "another build of gpubench");
+  if (saved.settings.budget && saved.settings.budget < fresh.settings.budget)
+    saved.settings.budget = fresh.settings.budget;
   require_same(saved.settings, fresh.settings, "other settings");
   const std::set<Task> planned(plan.begin(), plan.end());
+  std::map<Task, Space> spaces;
+  for (const Task& task : fresh.settings.budget ? plan : Plan{}) {
+    const Benchmark& benchmark = benchmark_named(catalog, task.asked.job.kernel);
+    const auto variant =
+        std::ranges::find(benchmark.variants, task.asked.implementation.variant, &Variant::name);
+    spaces.try_emplace(sweep_of(task), *benchmark.searched, variant->takes, task);
+  }
+  const auto is_searched = [&](const Task& task) {
+    const auto space = spaces.find(sweep_of(task));
+    return space != spaces.end() && space->second.contains(task.asked);
+  };
   for (const Result& result : saved.results) {
-    if (!planned.contains(result))
+    if (!planned.contains(result) && !is_searched(result))
       throw refuse(formatted("holds a case that this command does not ask for ({})",
                              describe(result.asked)));
   }

@@ -20,7 +20,8 @@ std::vector<Report> load_reports(const std::string& file);
 
 /// The report to go on with: the file's, or the fresh one if there is no file yet. Throws an
 /// InputError for a file from another machine, another build, other settings or other cases.
-Report resumed(const std::string& file, const Report& fresh, const Plan& plan);
+Report resumed(const std::string& file, const Report& fresh, const Plan& plan,
+               const Catalog& catalog);
 
 /// What a file looks like at a glance. Results that are cut off, compressed or in UTF-16 still
 /// count.

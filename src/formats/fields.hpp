@@ -88,6 +88,9 @@ void list_fields(Is<Settings> auto& settings, auto& field) {
   field("compiler_flags", settings.compiler_flags);
   field("reference", settings.reference);
   field("relative_tolerance", settings.tolerance);
+  field("calls", settings.calls);
+  field("where", settings.where);
+  field("budget", settings.budget);
 }
 
 /// A file has one `params` for the job's, the macros and the arguments: see as_written() and
@@ -149,6 +152,8 @@ void list_fields(Is<Result> auto& result, auto& field) {
   field("resolution_s", result.resolution_s);
   field("launches", result.launches);
   field("total_s", result.total_s);
+  field("flops", result.flops);
+  field("combinations", result.combinations);
   field("energy", result.energy);
   field("runs", result.runs);
   field("finalist_samples_s", result.finalist_samples_s);

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/figures.hpp"
+#include "analysis/findings.hpp"
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
 #include "formats/fields.hpp"
@@ -66,7 +67,7 @@ Case as_written(Case asked) {
   return asked;
 }
 
-Json result_row(const Result& result, const Figures& figures) {
+Json result_row(const Result& result, const Figures& figures, bool best) {
   const Answer& answer = result.answer;
   Writer field{Writer::json_of(result)};
   field.object.update(Writer::json_of(as_written(result.asked)));
@@ -82,14 +83,20 @@ Json result_row(const Result& result, const Figures& figures) {
   field("peak_fraction", figures.peak_fraction);
   field("impossible_rate", figures.impossible_rate);
   field("speedup", figures.speedup);
+  field("flops_per_s", figures.flops_per_s);
+  field("best", best);
   return std::move(field.object);
 }
 
 Json result_rows(const Report& report) {
   const std::vector<Figures> figures = figures_of(report);
+  std::set<const Result*> winners;
+  for (const BestShape& shape : best_shapes(report)) {
+    if (!shape.outputs_differ) winners.insert(shape.best);
+  }
   Json rows = Json::array();
   for (size_t i = 0; i < figures.size(); ++i)
-    rows.push_back(result_row(report.results[i], figures[i]));
+    rows.push_back(result_row(report.results[i], figures[i], winners.contains(&report.results[i])));
   return rows;
 }
 

@@ -7,7 +7,6 @@
 #include "base/formatted.hpp"
 #include "base/units.hpp"
 #include "gpu/instruments.hpp"
-#include "gpu/stream.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -62,7 +61,7 @@ const Device& open_device(u32 index) {
                      .threads_per_sm = static_cast<u32>(
                          attribute(cudaDevAttrMaxThreadsPerMultiProcessor, number)),
                      .l2_bytes = static_cast<u64>(attribute(cudaDevAttrL2CacheSize, number)),
-                     .stream = make_stream().release()};
+                     .stream = cudaStreamLegacy};
   }
   const Device& device = opened.at(index);
   CUDA_CHECK(cudaSetDevice(device.index));

@@ -15,7 +15,9 @@ struct Device {
   u32 sms = 0;
   u32 threads_per_sm = 0;
   u64 l2_bytes = 0;
-  cudaStream_t stream = nullptr;  ///< everything that is timed begins and ends on it
+  /// Everything that is timed begins and ends on it. It is the legacy default stream, where
+  /// ordinary code launches.
+  cudaStream_t stream = nullptr;
 };
 
 /// Makes this GPU the calling thread's current one. Throws CaseSkipped, with the cause, if it

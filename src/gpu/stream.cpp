@@ -56,6 +56,8 @@ void wait_for(cudaStream_t stream) {
 
 void set_timeout(double seconds) { timeout_s = seconds; }
 
+double timeout() { return timeout_s; }
+
 Range::Range(const char* name) { nvtxRangePushA(name); }
 
 Range::~Range() { nvtxRangePop(); }

@@ -22,6 +22,7 @@ Event make_event();
 /// signal comes during a long wait.
 void wait_for(cudaStream_t stream);
 void set_timeout(double seconds);
+double timeout();
 
 /// An NVTX range, for Nsight's timeline. Next to free when no tool is attached.
 class Range {

@@ -20,6 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+int data_descriptor = STDOUT_FILENO;
+
 /// Owns a file descriptor, or the -1 of a failed call.
 class Descriptor {
  public:
@@ -148,7 +150,7 @@ void Destination::write(std::string_view contents) const {
     if (replace(target_, contents)) return;
   } else {
     const Descriptor stream(is_standard_output()
-                                ? dup(STDOUT_FILENO)
+                                ? dup(data_descriptor)
                                 : open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     // A reader that has seen enough, like `head`, is no failure.
     if (stream && (write_all(stream.get(), contents) || errno == EPIPE)) return;
@@ -179,6 +181,13 @@ void TemporaryFolder::refuse(std::string_view cause) const {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+}
+
+void reserve_standard_output() {
+  if (data_descriptor != STDOUT_FILENO) return;
+  data_descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
 }
 
 void occupy_standard_streams() {

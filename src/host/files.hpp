@@ -59,6 +59,10 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
+/// From here on only a Destination reaches standard output. What other code prints goes to standard
+/// error.
+void reserve_standard_output();
+
 /// If a standard stream is closed, the next file opened takes its number and receives its text.
 /// This fills the gaps with descriptors on which every write fails.
 void occupy_standard_streams();

@@ -4,6 +4,7 @@ portable_sources += files(
   'files.cpp',
   'numa.cpp',
   'process.cpp',
+  'safety_net.cpp',
   'signals.cpp',
   'threads.cpp',
 )

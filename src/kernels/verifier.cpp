@@ -104,8 +104,9 @@ Scan Verifier<T>::inspect() const {
   });
   const auto bad =
       std::ranges::mismatch(pieces, digests_, {}, &Scan::fingerprint, &Scan::fingerprint).in1;
-  return {bad == pieces.end() ? Scan::none : static_cast<u64>(bad - pieces.begin()),
-          sum_of(pieces)};
+  return {
+      .first_difference = bad == pieces.end() ? Scan::none : static_cast<u64>(bad - pieces.begin()),
+      .sum = sum_of(pieces)};
 }
 
 template <class T>

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -26,9 +27,14 @@ struct Variant {
   std::string name;
   Processor processor = Processor::cpu;
   LaunchAxes takes;
+  bool is_reference =
+      false;  ///< the others are checked against it, so only their agreement checks it
 
   [[nodiscard]] bool on_gpu() const { return processor == Processor::gpu; }
 };
+
+constexpr const char* lone_reference =
+    "it is the reference, and no other variant has agreed with it; add another --call or --cpu";
 
 /// Bytes of memory, needed or free. Managed memory counts on both sides.
 struct Footprint {
@@ -43,6 +49,7 @@ struct Work {
   u64 working_set_bytes = 0;
   bool writes_array = false;
   Footprint footprint;
+  std::optional<double> flops;
 };
 
 /// The verdict on one run's answer.
@@ -51,6 +58,8 @@ struct Check {
   std::optional<std::string> fault;  ///< what is wrong, starting with the first bad element
   bool has_reference = true;         ///< without one, no fault does not mean right
   std::optional<std::string> doubt;  ///< why a reference that agrees proves nothing
+  std::optional<std::string>
+      untouched;  ///< how much of an output was left as it started, if that is most of it
 };
 
 /// A case that is ready to run. It owns its scratch memory and shares its problem's arrays, so any
@@ -66,6 +75,8 @@ struct BoundCase {
   std::function<void()> reset = [] {};
   /// Judges what the last run left.
   std::function<Check()> check;
+  /// If set, runs it once on other inputs and judges that, so that a remembered answer shows.
+  std::function<Check()> check_on_other_inputs;
   bool run_changes_inputs = true;  ///< so that the next run needs a reset
   std::string advice;              ///< what to try if a run ends in a GPU error
 };
@@ -77,6 +88,8 @@ class Problem {
   virtual ~Problem() = default;
   virtual BoundCase bind(const Case& asked) = 0;
 };
+
+struct Axes;
 
 struct Benchmark {
   std::string name;
@@ -90,6 +103,10 @@ struct Benchmark {
   Params arguments;  ///< of each of its cases
   std::function<Work(const Task&, const Settings&)> work;
   std::function<std::unique_ptr<Problem>(const Task&, const Settings&)> prepare;
+  // For a search:
+  std::shared_ptr<const Axes> searched;
+  /// Does together whatever these tasks would each have to wait for.
+  std::function<void(std::span<const Task>)> get_ready = [](std::span<const Task> /*tasks*/) {};
 };
 
 using Catalog = std::vector<Benchmark>;

@@ -54,8 +54,9 @@ void CaseRunner::add_run(Result& result) {
   const auto range = hardware_.range(describe(result.asked));
   const Settings& settings = report_.settings;
   const Benchmark& benchmark = benchmark_named(catalog_, result.asked.job.kernel);
-  const Work work = benchmark.work(result, settings);
   result.subject = benchmark.subject;
+  const Work work = benchmark.work(result, settings);
+  result.flops = work.flops;
   result.bytes = work.bytes;
   result.bytes_lower_bound = work.bytes_lower_bound;
   result.working_set_bytes = work.working_set_bytes;
@@ -74,7 +75,7 @@ void CaseRunner::add_run(Result& result) {
   bound.poison();
   // Not gated: a first launch loads its code, which waits for the stream.
   const double first_s = time(bound, {.timer = timing.timer});
-  if (!passes_check(bound, result, "")) return;
+  if (!passes_check(bound.check, result, "")) return;
   if (settings.profile) {
     result.runs.push_back({.samples_s = {first_s}});
     take_notes(result, work);
@@ -87,8 +88,12 @@ void CaseRunner::add_run(Result& result) {
   result.runs.push_back(collect_samples(take, first_s, result, allowance_, *stopwatch_, settings));
   observer_.executed(result, stopwatch_->activities());
   take_notes(result, work);
-  if (passes_check(bound, result, "after timing, ") && settings.energy)
-    add_energy(result, stopwatch_->energy(bound));
+  if (!passes_check(bound.check, result, "after timing, ")) return;
+  if (settings.energy) add_energy(result, stopwatch_->energy(bound));
+  if (const Check other = bound.check_on_other_inputs ? bound.check_on_other_inputs() : Check{};
+      other.fault)
+    passes_check([&] { return other; }, result,
+                 "on other inputs after timing (does it keep an earlier answer?), ");
 }
 
 void CaseRunner::hold_final(std::span<Result> finalists) {
@@ -116,7 +121,7 @@ void CaseRunner::sample_finalist(Result& finalist, bool checked) {
     if (checked) bound.poison();
     time(bound, {.timer = finalist.asked.timing.timer});
     finalist.finalist_samples_s.push_back(time(bound, conditions_of(finalist.asked.timing)));
-    if (checked) passes_check(bound, finalist, "in the final, ");
+    if (checked) passes_check(bound.check, finalist, "in the final, ");
   } catch (const CaseSkipped&) {
     throw;
   } catch (const EnvironmentError& error) {
@@ -165,9 +170,10 @@ double CaseRunner::time(const BoundCase& bound, Conditions conditions) {
   }
 }
 
-bool CaseRunner::passes_check(const BoundCase& bound, Result& result, std::string_view when) {
+bool CaseRunner::passes_check(const std::function<Check()>& judge, Result& result,
+                              std::string_view when) {
   const auto range = hardware_.range("check");
-  const Check check = bound.check();
+  const Check check = judge();
   result.answer = check.answer;
   if (check.fault) {
     result.reject(Status::wrong, std::string(when) + *check.fault);
@@ -177,6 +183,11 @@ bool CaseRunner::passes_check(const BoundCase& bound, Result& result, std::strin
   }
   result.status = check.has_reference && !check.doubt ? Status::ok : Status::unchecked;
   result.reason = check.doubt;
+  if (check.untouched) {
+    result.notes.insert(Note::untouched);
+    result.reason = *check.untouched +
+                    (check.doubt && check.doubt != lone_reference ? "; " + *check.doubt : "");
+  }
   return true;
 }
 

@@ -34,7 +34,7 @@ class CaseRunner {
   void require_memory(const Task& task);
   double time(const BoundCase& bound, Conditions conditions);
   void sample_finalist(Result& finalist, bool checked);
-  bool passes_check(const BoundCase& bound, Result& result, std::string_view when);
+  bool passes_check(const std::function<Check()>& judge, Result& result, std::string_view when);
   void take_notes(Result& result, const Work& work);
 
   const Catalog& catalog_;

@@ -3,8 +3,10 @@ portable_sources += files(
   'plan.cpp',
   'runner.cpp',
   'sampling.cpp',
+  'space.cpp',
   'suite.cpp',
 )
 unit_test_sources += files(
   'runner_test.cpp',
+  'space_test.cpp',
 )

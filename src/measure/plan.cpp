@@ -1,6 +1,7 @@
 #include "measure/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "base/errors.hpp"
@@ -8,11 +9,18 @@
 #include "base/limits.hpp"
 #include "base/units.hpp"
 #include "measure/sampling.hpp"
+#include "measure/space.hpp"
 
 namespace gpubench {
 namespace {
 
 using Variants = std::vector<Variant>;
+
+void require_within_limit(double cases) {
+  if (cases <= limits::cases) return;
+  throw InputError(formatted("these axes make {} cases; the limit is {} cases in a run",
+                             rounded_text(cases), count_text(limits::cases)));
+}
 
 /// Replaces each task by one for each value. An axis with no values multiplies nothing.
 template <class Value, class Set>
@@ -25,27 +33,22 @@ void multiply(Plan& tasks, const std::vector<Value>& values, Set set) {
   tasks = std::move(product);
 }
 
-void multiply(Plan& tasks, const std::vector<u64>& values,
-              std::optional<u32> LaunchRequest::* field) {
-  multiply(tasks, values,
-           [&](Task& task, u64 value) { task.asked.launch.*field = static_cast<u32>(value); });
-}
-
-/// One variant's tasks on one problem.
-Plan tasks_of(const Variant& variant, Task problem, const Axes& axes) {
+/// Appends one variant's tasks on one problem.
+void add_sweeps(Plan& plan, const Variant& variant, Task problem, const Axes& axes) {
   problem.asked.implementation.variant = variant.name;
-  Plan tasks{problem};
-  multiply(tasks, axes.params,
+  Plan sweeps{problem};
+  multiply(sweeps, axes.params,
            [](Task& task, const Params& params) { task.asked.job.params = params; });
-  multiply(tasks, axes.macros,
-           [](Task& task, const Params& macros) { task.asked.implementation.macros = macros; });
   if (variant.on_gpu())
-    multiply(tasks, axes.caches, [](Task& task, Cache cache) { task.asked.timing.cache = cache; });
-  if (variant.takes.block) multiply(tasks, axes.blocks, &LaunchRequest::block);
-  if (variant.takes.grid) multiply(tasks, axes.grids, &LaunchRequest::grid);
-  if (variant.takes.grid) multiply(tasks, axes.blocks_per_sm, &LaunchRequest::blocks_per_sm);
-  if (variant.takes.threads) multiply(tasks, axes.threads, &LaunchRequest::threads);
-  return tasks;
+    multiply(sweeps, axes.caches, [](Task& task, Cache cache) { task.asked.timing.cache = cache; });
+  if (variant.takes.threads)
+    multiply(sweeps, axes.threads,
+             [](Task& task, u64 count) { task.asked.launch.threads = static_cast<u32>(count); });
+  for (const Task& sweep : sweeps) {
+    const Space space(axes, variant.takes, sweep);
+    require_within_limit(static_cast<double>(plan.size() + (axes.budget ? 1 : space.size())));
+    std::ranges::move(axes.budget ? space.next({}, 1) : space.all(), std::back_inserter(plan));
+  }
 }
 
 /// Appends one job's tasks for variants that are all on the GPU, or all on the CPU.
@@ -59,26 +62,26 @@ void add_tasks(Plan& plan, const Task& job, std::span<const Variant> variants, c
              [](Task& task, Memory memory) { task.asked.timing.memory = memory; });
   }
   for (const Task& problem : problems) {
-    for (const Variant& variant : variants) {
-      std::ranges::move(tasks_of(variant, problem, axes), std::back_inserter(plan));
-    }
+    for (const Variant& variant : variants) add_sweeps(plan, variant, problem, axes);
   }
 }
 
+/// With --where, the least that they can be.
 double count_cases(const Variants& variants, const Axes& axes) {
   const auto length = [](const auto& axis) {
     return std::max(1.0, static_cast<double>(axis.size()));
   };
   double count = 0;
   for (const Variant& variant : variants) {
+    const double tried = std::min(Space::product(axes, variant.takes),
+                                  axes.budget  ? static_cast<double>(*axes.budget)
+                                  : axes.where ? 1
+                                               : HUGE_VAL);
     count += (variant.on_gpu() ? length(axes.devices) * length(axes.memories) * length(axes.caches)
                                : 1) *
-             (variant.takes.block ? length(axes.blocks) : 1) *
-             (variant.takes.grid ? length(axes.grids) * length(axes.blocks_per_sm) : 1) *
-             (variant.takes.threads ? length(axes.threads) : 1);
+             (variant.takes.threads ? length(axes.threads) : 1) * tried;
   }
-  return count * length(axes.types) * length(axes.sizes) * length(axes.params) *
-         length(axes.macros);
+  return count * length(axes.types) * length(axes.sizes) * length(axes.params);
 }
 
 Variants chosen_variants(const Benchmark& benchmark, const Strings& names) {
@@ -95,18 +98,18 @@ Variants chosen_variants(const Benchmark& benchmark, const Strings& names) {
 
 void extend_plan(Plan& plan, const Benchmark& benchmark, const Axes& axes) {
   const Variants variants = chosen_variants(benchmark, axes.variants);
-  const double count = static_cast<double>(plan.size()) + count_cases(variants, axes);
-  if (count > limits::cases) {
-    throw InputError(formatted("these axes make {} cases; the limit is {} cases in a run",
-                               rounded_text(count), count_text(limits::cases)));
-  }
+  require_within_limit(static_cast<double>(plan.size()) + count_cases(variants, axes));
 
   Plan jobs(1);
   jobs[0].asked = {{.kernel = benchmark.name, .size = benchmark.default_size},
                    {.arguments = benchmark.arguments}};
   if (!benchmark.types.empty()) jobs[0].asked.job.type = benchmark.types[0];
   multiply(jobs, axes.types, [](Task& task, Type type) { task.asked.job.type = type; });
-  multiply(jobs, axes.sizes, [](Task& task, u64 size) { task.asked.job.size = size; });
+  multiply(jobs, axes.sizes, [&](Task& task, const u64& size) {
+    task.asked.job.size = size;
+    if (!axes.named_sizes.empty())
+      task.asked.job.sizes = axes.named_sizes[static_cast<size_t>(&size - axes.sizes.data())];
+  });
   for (const Task& job : jobs) {
     for (auto first = variants.begin(); first != variants.end();) {
       const auto end = std::find_if(
@@ -117,15 +120,20 @@ void extend_plan(Plan& plan, const Benchmark& benchmark, const Axes& axes) {
   }
 }
 
+u64 most_cases(const Plan& plan, const Settings& settings) {
+  return std::min(plan.size() * settings.budget.value_or(1), limits::cases);
+}
+
 u64 sample_allowance(const Plan& plan, const Settings& settings) {
-  const u64 allowance = limits::total_samples / std::max<u64>(1, plan.size() * settings.runs);
+  const u64 allowance =
+      limits::total_samples / std::max<u64>(1, most_cases(plan, settings) * settings.runs);
   // A run of fewer samples takes about as much of the file.
   const u64 needed = std::max(settings.iterations.value_or(0), min_samples);
   if (needed > allowance) {
     throw InputError(
         formatted("{} × {} × {} is past the limit of {} samples in a report; lower --iterations or "
                   "--runs, or split the sweep",
-                  counted(plan.size(), "case"), counted(settings.runs, "run"),
+                  counted(most_cases(plan, settings), "case"), counted(settings.runs, "run"),
                   counted(needed, "sample"), count_text(limits::total_samples)));
   }
   return settings.iterations.value_or(std::min(allowance, limits::adaptive_samples));

@@ -7,28 +7,47 @@
 
 namespace gpubench {
 
+/// The block of a user's code, where none is asked for.
+constexpr u32 default_block = 256;
+
+/// A macro and its values.
+struct MacroAxis {
+  std::string name;
+  Strings values;
+};
+
 /// The values of each axis of a sweep. An empty list leaves the choice to the kernel or variant.
 struct Axes {
   std::vector<Type> types;
   std::vector<u64> sizes;
+  std::vector<std::optional<Sizes>>
+      named_sizes;  ///< if any: all of a job's sizes, for each of `sizes`
   Strings variants;
   std::vector<u64> devices{0};
   std::vector<Memory> memories{Memory::device};
   std::vector<Params> params;
-  std::vector<Params> macros;
   std::vector<Cache> caches{Cache::cold};
   Timer timer = Timer::events;  ///< of the GPU's cases
+  std::vector<MacroAxis> macros;
   std::vector<u64> blocks;
+  std::vector<std::optional<Dim3>> block_shapes;  ///< if any: one for each of `blocks`
   std::vector<u64> grids;
   std::vector<u64> blocks_per_sm;
   std::vector<u64> threads;
+  std::optional<std::string> where;
+  std::optional<u64> budget;
+  u64 seed = 1;  ///< of a search
 };
 
 using Plan = std::vector<Task>;
 
 /// Appends the product of the axes, ordered so that the tasks which share a problem stand together.
 /// Throws an InputError, before expanding anything, if the plan would pass the limit of cases.
+/// Under a budget, each sweep is only its first task, and the runner finds the others.
 void extend_plan(Plan& plan, const Benchmark& benchmark, const Axes& axes);
+
+/// How many cases the plan can come to.
+u64 most_cases(const Plan& plan, const Settings& settings);
 
 /// The most samples that one run of one case may take, for the report to stay within its limit.
 /// Throws an InputError where the settings ask for more.

@@ -6,6 +6,7 @@
 #include "analysis/figures.hpp"
 #include "base/errors.hpp"
 #include "measure/case_runner.hpp"
+#include "measure/space.hpp"
 
 namespace gpubench {
 namespace {
@@ -17,6 +18,7 @@ class Runner {
   Runner(const Plan& plan, u64 run, const Catalog& catalog, Hardware& hardware, Report& report,
          Observer& observer)
       : plan_(plan),
+        catalog_(catalog),
         run_(run),
         report_(report),
         observer_(observer),
@@ -24,19 +26,24 @@ class Runner {
     for (size_t i = 0; i < report.results.size(); ++i) positions_[report.results[i]] = i;
     total_ = static_cast<size_t>(
         std::ranges::count_if(plan, [&](const Task& task) { return is_due(task); }));
+    total_ += most_cases(plan, report.settings) - plan.size();
   }
 
   void measure_all() {
     const bool last_run = run_ == report_.settings.runs;
     for (auto first = plan_.begin(); first != plan_.end();) {
-      const Task shared = without_launch(*first);
-      const auto end = std::find_if(first, plan_.end(),
-                                    [&](const Task& t) { return without_launch(t) != shared; });
-      const std::span sweep(first, end);
-      if (std::ranges::any_of(sweep, [&](const Task& task) { return is_due(task); }))
-        forget_final(sweep);
-      for (const Task& task : sweep) measure_if_due(task);
-      if (last_run && shared.on_gpu() && !report_.settings.profile) confirm_best(sweep);
+      const auto end = std::find_if(first, plan_.end(), [shared = sweep_of(*first)](const Task& t) {
+        return sweep_of(t) != shared;
+      });
+      Plan sweep(first, end);
+      if (report_.settings.budget) {
+        sweep = search(*first);
+      } else {
+        measure_due(sweep, sweep);
+      }
+      if (last_run && !report_.settings.profile) confirm_best(sweep);
+      if (end == plan_.end() || end->asked.job != first->asked.job)
+        credit_references(first->asked.job);
       first = end;
     }
     report_.complete = last_run;
@@ -60,12 +67,68 @@ class Runner {
     observer_.report_changed();
   }
 
+  [[nodiscard]] const Benchmark& benchmark_of(const Task& task) const {
+    return benchmark_named(catalog_, task.asked.job.kernel);
+  }
+
+  [[nodiscard]] const Variant& variant_of(const Task& task) const {
+    return *std::ranges::find(benchmark_of(task).variants, task.asked.implementation.variant,
+                              &Variant::name);
+  }
+
+  /// Measures those of a sweep's tasks that lack this run.
+  void measure_due(Plan tasks, const Plan& sweep) {
+    std::erase_if(tasks, [&](const Task& task) { return !is_due(task); });
+    if (tasks.empty()) return;
+    forget_final(sweep);
+    benchmark_of(tasks[0]).get_ready(tasks);
+    for (const Task& task : tasks) measure_task(task);
+  }
+
+  /// Goes on from whatever the report holds of this sweep, until the budget is spent. Returns all
+  /// that was tried.
+  Plan search(const Task& first) {
+    const Space space(*benchmark_of(first).searched, variant_of(first).takes, first);
+    combinations_ = space.size();
+    Plan tried;
+    std::ranges::copy_if(report_.results, std::back_inserter(tried),
+                         [sweep = sweep_of(first)](const Task& t) { return sweep_of(t) == sweep; });
+    measure_due(tried, tried);
+    for (const u64 budget = std::min(report_.settings.budget.value_or(0), space.size());
+         tried.size() < budget;) {
+      std::vector<Result> results;
+      for (const Task& task : tried) results.push_back(result_so_far(task));
+      const Plan batch = space.next(results, std::min(Space::batch, budget - tried.size()));
+      measure_due(batch, tried);
+      tried.insert(tried.end(), batch.begin(), batch.end());
+    }
+    return tried;
+  }
+
+  /// A reference is checked once another variant has agreed with it.
+  void credit_references(const Job& job) {
+    const Benchmark& benchmark = benchmark_named(catalog_, job.kernel);
+    if (std::ranges::none_of(benchmark.variants, &Variant::is_reference)) return;
+    std::set<Params> agreed;
+    for (const bool references : {false, true}) {
+      for (Result& result : report_.results) {
+        if (result.asked.job != job || variant_of(result).is_reference != references) continue;
+        const Params& macros = result.asked.implementation.macros;
+        if (!references && result.status == Status::ok) agreed.insert(macros);
+        if (!references || result.reason != lone_reference || !agreed.contains(macros)) continue;
+        result.status = Status::ok;
+        result.reason.reset();
+      }
+    }
+  }
+
   // It is measured into a copy, so that a save in the middle of a case never sees half of it.
-  void measure_if_due(const Task& task) {
-    if (!is_due(task)) return;
+  void measure_task(const Task& task) {
     observer_.checkpoint();
-    observer_.starting(task, done_++, total_);
+    observer_.starting(task, done_, std::max(total_, done_ + 1));
+    ++done_;
     Result result = result_so_far(task);
+    result.combinations = combinations_;
     try {
       cases_.add_run(result);
     } catch (const CaseSkipped& skip) {
@@ -114,6 +177,7 @@ class Runner {
   }
 
   const Plan& plan_;
+  const Catalog& catalog_;
   u64 run_;
   Report& report_;
   Observer& observer_;
@@ -121,6 +185,7 @@ class Runner {
   std::map<Task, size_t> positions_;  // in the report
   size_t done_ = 0;
   size_t total_ = 0;
+  std::optional<u64> combinations_;  // in the space that is being searched
 };
 
 }  // namespace

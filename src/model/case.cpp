@@ -10,6 +10,12 @@ Task without_launch(Task task) {
   return task;
 }
 
+Task sweep_of(Task task) {
+  task.asked.launch = {.threads = task.asked.launch.threads};
+  task.asked.implementation.macros.clear();
+  return task;
+}
+
 Params all_params(const Case& asked) {
   Params params = asked.job.params;
   params.merge(Params(asked.implementation.macros));

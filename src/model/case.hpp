@@ -98,6 +98,9 @@ struct Task {
 /// What the tasks of one sweep over launches share.
 Task without_launch(Task task);
 
+/// What the tasks of one sweep over launches and macros share. Such a sweep has a winner.
+Task sweep_of(Task task);
+
 /// The job's params, the macros and the arguments together, as files and messages give them.
 Params all_params(const Case& asked);
 

@@ -27,6 +27,7 @@ std::optional<Type> type_named(std::string_view name);
 struct NumberType {
   Type scalar = Type::f32;
   u32 lanes = 1;
+  bool is_struct = false;  ///< of which only the size is known: its lanes are its bytes
 
   [[nodiscard]] u64 bytes() const { return bytes_of(scalar) * lanes; }
   bool operator==(const NumberType&) const = default;

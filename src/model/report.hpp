@@ -44,6 +44,9 @@ struct Settings {
   std::optional<std::string> compiler_flags;
   std::optional<std::string> reference;
   std::optional<double> tolerance;  ///< relative, where it was set
+  Strings calls;                    ///< the flags that declare its data and call it, as a record
+  std::optional<std::string> where;
+  std::optional<u64> budget;
 
   bool operator==(const Settings&) const = default;
 };

@@ -17,9 +17,10 @@ constexpr auto spellings(Status) {
 }
 
 /// A reason to doubt a time.
-enum class Note { cache_resident, timer_floor, noisy, throttled, gpu_busy, ungated };
+enum class Note { cache_resident, timer_floor, noisy, throttled, gpu_busy, ungated, untouched };
 constexpr auto spellings(Note) {
-  return std::array{"cache-resident", "timer-floor", "noisy", "throttled", "gpu-busy", "ungated"};
+  return std::array{"cache-resident", "timer-floor", "noisy",    "throttled",
+                    "gpu-busy",       "ungated",     "untouched"};
 }
 
 /// What a case really used. A library that picks its own launch leaves all of it empty.
@@ -113,6 +114,8 @@ struct Result : Task {
   /// though the samples may be only some of the launches.
   std::optional<u64> launches;
   std::optional<double> total_s;
+  std::optional<double> flops;      ///< of one run, where the user said
+  std::optional<u64> combinations;  ///< how many a search could have chosen in its place
   std::vector<Run> runs;
   /// Samples taken in turn with the other finalists of a launch-shape sweep.
   std::vector<double> finalist_samples_s;

@@ -46,10 +46,11 @@ constexpr std::array all_facets{
           [](const Result& r) { return string(timer_of(r) == "cupti" ? "cupti timer" : ""); }},
     Facet{"params", Align::left, true, params_of, params_of},
     Facet{"arguments", Align::left, true, argument_flags, argument_flags},
-    Facet{"size", Align::right, true, [](const Result& r) { return size_text(r.asked.job.size); },
+    Facet{"size", Align::right, true, [](const Result& r) { return sizes_text(r.asked.job); },
           [](const Result& r) {
-            return size_text(r.asked.job.size) + " " + r.subject.unit +
-                   (r.asked.job.size == 1 ? "" : "s");
+            const Job& job = r.asked.job;
+            return sizes_text(job) +
+                   (job.sizes ? "" : " " + r.subject.unit + (job.size == 1 ? "" : "s"));
           }},
     Facet{"variant", Align::left, false, variant_of, variant_of},
 };
@@ -85,11 +86,15 @@ Text launch_cell(const Row& row) {
   const Case& asked = row.result->asked;
   if (string used = launch_text(row.result->launch); !used.empty()) return {std::move(used)};
   if (!asked.launch.block && !asked.launch.grid && !asked.launch.blocks_per_sm) return {};
+  if ((row.result->timed() || asked.job.sizes) && asked.launch.block && !asked.launch.grid)
+    return {"block " + shape_text(*asked.launch.block, asked.launch.block_shape)};
   const string grid = asked.launch.grid            ? std::to_string(*asked.launch.grid)
                       : asked.launch.blocks_per_sm ? formatted("{}/SM", *asked.launch.blocks_per_sm)
                                                    : "?";
-  return {grid + "×" + (asked.launch.block ? std::to_string(*asked.launch.block) : "?"),
-          Tone::faint};
+  return {
+      grid + "×" +
+          (asked.launch.block ? shape_text(*asked.launch.block, asked.launch.block_shape) : "?"),
+      Tone::faint};
 }
 
 Text median_cell(const Row& row) {
@@ -149,7 +154,8 @@ std::vector<Measure> measures(std::span<const Row> rows) {
   append({{{"median", Align::right}, median_cell},
           number("noise", figure(&Figures::noise), noise_text)});
   if (subject.estimates) append(estimate_columns(subject.unit, *subject.estimates));
-  append({{{"GB/s", Align::right}, bandwidth_cell},
+  append({number("GFLOP/s", figure(&Figures::flops_per_s), billions),
+          {{"GB/s", Align::right}, bandwidth_cell},
           {{"peak", Align::right}, peak_cell},
           number("speed-up", figure(&Figures::speedup), ratio_text),
           number("J/run", energy(&Energy::joules_per_run),

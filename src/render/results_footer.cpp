@@ -4,6 +4,7 @@
 #include "analysis/figures.hpp"
 #include "analysis/findings.hpp"
 #include "base/formatted.hpp"
+#include "base/groups.hpp"
 #include "base/units.hpp"
 #include "render/program_page.hpp"
 #include "render/results_page.hpp"
@@ -29,35 +30,72 @@ void add_reasons(Lines& lines, const Report& report, Status status, const char* 
   }
 }
 
-std::string shape_text(const Result& result) {
+/// What sets a result apart from the rest of its sweep, in words or as flags.
+std::string choice_text(const Result& result, const BestShape& shape, bool as_flags) {
+  const LaunchRequest& launch = result.asked.launch;
+  Strings macros;
   Strings words;
-  if (result.asked.launch.block) words.push_back(formatted("block {}", *result.asked.launch.block));
-  if (result.asked.launch.grid) words.push_back(formatted("grid {}", *result.asked.launch.grid));
-  if (result.asked.launch.blocks_per_sm)
-    words.push_back(formatted("{}/SM", *result.asked.launch.blocks_per_sm));
-  return words.empty() ? "the default" : join(words, " × ");
+  if (as_flags || shape.sweep.asked.implementation.macros.empty()) {
+    for (const auto& [name, value] : result.asked.implementation.macros)
+      macros.push_back(as_flags ? shell_command({"-D", name + "=" + value}) : name + "=" + value);
+  }
+  const char* dashes = as_flags ? "--" : "";
+  if (launch.block)
+    words.push_back(formatted("{}block {}", dashes, shape_text(*launch.block, launch.block_shape)));
+  if (launch.grid) words.push_back(formatted("{}grid {}", dashes, *launch.grid));
+  if (launch.blocks_per_sm)
+    words.push_back(as_flags ? formatted("--blocks-per-sm {}", *launch.blocks_per_sm)
+                             : formatted("{}/SM", *launch.blocks_per_sm));
+  if (!words.empty()) macros.push_back(join(words, as_flags ? " " : " × "));
+  return macros.empty() ? "the default" : join(macros, " ");
 }
 
-Text best_shape_line(const Report& report, const BestShape& shape) {
+void add_best_shape(Lines& lines, const Report& report, const BestShape& shape) {
+  const bool over_macros = shape.sweep.asked.implementation != shape.best->asked.implementation;
+  const std::string subject =
+      formatted("{} for {}", over_macros ? "combination" : "launch", name_in(report, shape.sweep));
   if (shape.outputs_differ) {
-    return {formatted(
-                "No best launch for {}: the shapes' outputs differ, so they may not do the same "
-                "work. A kernel "
-                "with no stride loop needs a grid that covers n; --reference finds those that do.",
-                name_in(report, without_launch(*shape.best))),
-            Tone::warning};
+    lines.push_back(
+        {formatted(
+             "No best {}: their answers differ, so they may not do the same work. {}", subject,
+             over_macros ? "A macro that changes the job needs a run of its own for each value."
+                         : "A kernel with no stride loop needs a grid that covers n; --reference "
+                           "finds those that do."),
+         Tone::warning});
+    return;
   }
   Strings tied;
-  for (const Result* result : shape.tied) tied.push_back(shape_text(*result));
-  return {
-      formatted("Best launch for {}: {} at {}{}{}.", name_in(report, without_launch(*shape.best)),
-                shape_text(*shape.best), seconds_text(shape.seconds),
-                shape.confirmed ? " when the finalists were measured again" : " (unconfirmed)",
-                tied.empty() ? "" : "; tied with " + some_of(tied, 6)),
-      Tone::strong};
+  for (const Result* result : shape.tied) tied.push_back(choice_text(*result, shape, false));
+  lines.push_back(
+      {formatted("Best {}: {} at {}{}{}.", subject, choice_text(*shape.best, shape, false),
+                 seconds_text(shape.seconds),
+                 shape.confirmed ? " when the finalists were measured again" : " (unconfirmed)",
+                 tied.empty() ? "" : "; tied with " + some_of(tied, 6)),
+       Tone::strong});
+  lines.push_back({"To use it: " + choice_text(*shape.best, shape, true)});
+}
+
+void add_searches(Lines& lines, const Report& report) {
+  std::vector<const Result*> searched;
+  for (const Result& result : report.results) {
+    if (result.combinations) searched.push_back(&result);
+  }
+  for (const auto& tried :
+       groups_of(searched, [](const Result* result) { return sweep_of(*result); })) {
+    const u64 all = std::max<u64>(tried.back()->combinations.value_or(0), tried.size());
+    lines.push_back({formatted(
+        "The search for {} tried {} of {} ({}).", name_in(report, sweep_of(*tried[0])),
+        count_text(tried.size()), counted(all, "combination"),
+        rounded_text(100 * static_cast<double>(tried.size()) / static_cast<double>(all), 2) +
+            "%")});
+  }
 }
 
 Text break_even_line(const Report& report, const BreakEven& even) {
+  const auto size_text = [&](u64 size) {
+    return even.size_name.empty() ? gpubench::size_text(size)
+                                  : sizes_text({.sizes = Sizes{{even.size_name, size}}});
+  };
   const std::string verdict =
       !even.size           ? formatted("the CPU is still ahead at the largest size, {}",
                                        size_text(even.last_cpu_win.value_or(0)))
@@ -97,9 +135,13 @@ std::string explanation(Note note, const Report& report) {
     case Note::gpu_busy:
       return "another process was using this GPU, and may have slowed it.";
     case Note::ungated:
-      return "the stream was not held while the work was queued (--profile, a profiler or "
-             "CUDA_LAUNCH_BLOCKING), so "
-             "the host's launch costs are in this time. --timer cupti leaves them out.";
+      return "the stream could not be held while the work was queued, so the host's costs are in "
+             "this time. That happens to a call that synchronises, allocates or copies, and under "
+             "--profile, a profiler or CUDA_LAUNCH_BLOCKING. --timer cupti leaves them out.";
+    case Note::untouched:
+      return "most of an output still holds what it started with, so this may be only part of the "
+             "work. Check that the launch covers all of it, and that the array is as long as you "
+             "said.";
   }
   return "";
 }
@@ -130,10 +172,9 @@ void add_caveats(Lines& lines, const Report& report) {
           [&](const Result& r) { return is_impossible_rate(r, median_of(r), report.machine); })) {
     lines.push_back(
         {"? marks an impossible rate: memory cannot deliver that many bytes in this time, so the "
-         "kernel does not "
-         "use the whole of each array. Give each its true length with --args, like in,out:1,n, and "
-         "check that the "
-         "launch covers n.",
+         "code does not use the whole of each array. Check that the launch covers it all, and "
+         "correct the count: with --bytes for a call, and for a kernel with each length in --args, "
+         "like in,out:1,n.",
          Tone::warning});
   }
   if (any_timed([](const Result& r) { return r.bytes_lower_bound; })) {
@@ -181,11 +222,12 @@ Lines finding_lines(const Report& report) {
   Lines lines = failure_lines(report);
   add_reasons(lines, report, Status::skipped, "Skipped");
   add_reasons(lines, report, Status::unchecked, "Unchecked");
+  add_reasons(lines, report, Status::ok, "Partly written");
   if (!report.complete)
     lines.push_back(
         {"This run did not finish. With its --json file, --resume runs the rest.", Tone::warning});
-  for (const BestShape& shape : best_shapes(report))
-    lines.push_back(best_shape_line(report, shape));
+  add_searches(lines, report);
+  for (const BestShape& shape : best_shapes(report)) add_best_shape(lines, report, shape);
   // The suite's two sizes are too far apart to locate anything.
   if (!report.settings.suite) {
     for (const BreakEven& even : break_evens(report))

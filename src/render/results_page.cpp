@@ -28,7 +28,7 @@ Document results_page(const Report& report, size_t width, LongLists lists) {
   if (lists == LongLists::folded && report.is_of_program()) {
     page.emplace_back(folded_program_table(report, width));
   } else {
-    std::ranges::move(results_tables(report, width), std::back_inserter(page));
+    std::ranges::move(results_tables(report, width, lists), std::back_inserter(page));
   }
   Lines footer = finding_lines(report);
   std::ranges::move(note_lines(report), std::back_inserter(footer));
@@ -69,7 +69,7 @@ Task without_arguments(Task task) {
   return task;
 }
 
-char note_letter(Note note) { return std::string_view("cfntbu").at(static_cast<size_t>(note)); }
+char note_letter(Note note) { return std::string_view("cfntbup").at(static_cast<size_t>(note)); }
 
 std::string note_marks(const Result& result) {
   std::string letters;

@@ -15,7 +15,7 @@ Lines results_heading(const Report& report);
 
 /// A table for each kernel. What all its rows share moves to its heading, and a table that is still
 /// too wide is split along its outer axes.
-std::vector<Table> results_tables(const Report& report, size_t width);
+Document results_tables(const Report& report, size_t width, LongLists lists = LongLists::whole);
 
 /// Rows with no time, the best launch shapes, break-even sizes, and caveats.
 Lines finding_lines(const Report& report);

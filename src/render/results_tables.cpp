@@ -4,6 +4,7 @@
 
 #include "base/formatted.hpp"
 #include "base/groups.hpp"
+#include "base/units.hpp"
 #include "render/program_page.hpp"
 #include "render/results_columns.hpp"
 #include "render/results_page.hpp"
@@ -28,6 +29,22 @@ bool varies(const Facet& facet, const Rows& rows) {
   return values.size() > 1;
 }
 
+/// The named sizes that all the rows share, or else the rest of them, as a job of their own.
+Job sizes_of(const Result& result, const Rows& rows, bool shared) {
+  Sizes sizes = *result.asked.job.sizes;
+  std::erase_if(sizes, [&](const auto& size) {
+    return shared != std::ranges::all_of(rows, [&](const Row& row) {
+             const auto& others = row.result->asked.job.sizes;
+             return others && others->contains(size.first) && others->at(size.first) == size.second;
+           });
+  });
+  return {.sizes = sizes};
+}
+
+bool has_named_sizes(const Facet& facet, const Result& result) {
+  return std::string_view(facet.heading) == "size" && result.asked.job.sizes;
+}
+
 std::string heading_of(const Rows& rows, const Report& report) {
   Strings phrases;
   for (const Facet& facet : facets()) {
@@ -35,8 +52,12 @@ std::string heading_of(const Rows& rows, const Report& report) {
         std::ranges::find_if(rows, [&](const Row& r) { return !facet.cell(*r.result).empty(); });
     const bool only_gpu =
         std::string_view(facet.heading) == "GPU" && report.machine.gpus.size() < 2;
-    if (row != rows.end() && !only_gpu && !varies(facet, rows))
+    if (row == rows.end() || only_gpu) continue;
+    if (has_named_sizes(facet, *row->result)) {
+      phrases.push_back(sizes_text(sizes_of(*row->result, rows, true)));
+    } else if (!varies(facet, rows)) {
       phrases.push_back(facet.phrase(*row->result));
+    }
   }
   std::set<std::string> values;
   for (const Row& row : rows) {
@@ -60,7 +81,9 @@ Table table_of(const Rows& rows, bool roomy) {
   for (const Facet& facet : facets()) {
     if (!varies(facet, rows)) continue;
     add_column(table, rows, {{facet.heading, facet.align}, [&](const Row& row) {
-                               return Text{facet.cell(*row.result)};
+                               return Text{has_named_sizes(facet, *row.result)
+                                               ? sizes_text(sizes_of(*row.result, rows, false))
+                                               : facet.cell(*row.result)};
                              }});
   }
   for (const Measure& measure : measures(rows)) {
@@ -78,6 +101,14 @@ std::string bar_text(double fraction, size_t width) {
   return bar + eighths.at(length % 8);
 }
 
+/// One of several sizes says little of the work.
+std::optional<double> speed_of(const Row& row) {
+  const Figures& figures = row.figures;
+  return figures.flops_per_s           ? figures.flops_per_s
+         : row.result->asked.job.sizes ? figures.bytes_per_s
+                                       : figures.items_per_s;
+}
+
 /// Where a variant has several rows, a bar of each row's throughput shows the sweep's shape.
 void add_bars(Table& table, const Rows& rows, size_t width) {
   const size_t room = width - std::min(width, table_width(table) + 2);
@@ -89,7 +120,7 @@ void add_bars(Table& table, const Rows& rows, size_t width) {
     return;
   std::set<double> rates;
   for (const Row& row : rows) {
-    if (row.figures.items_per_s) rates.insert(*row.figures.items_per_s);
+    if (const auto rate = speed_of(row)) rates.insert(*rate);
   }
   if (rates.empty()) return;
   const double most = *rates.rbegin();
@@ -100,7 +131,7 @@ void add_bars(Table& table, const Rows& rows, size_t width) {
   };
   const char* heading = !logarithmic ? "speed" : room < 9 ? "log" : "log speed";
   add_column(table, rows, {{heading}, [&](const Row& row) {
-                             const auto rate = row.figures.items_per_s;
+                             const auto rate = speed_of(row);
                              return Text{
                                  rate ? bar_text(share(*rate), std::min(room, widest_bar)) : "",
                                  Tone::faint};
@@ -132,17 +163,42 @@ void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& repo
   tables.push_back(std::move(table));
 }
 
+/// Of each long sweep, drops all but the leaders. Returns how many rows went.
+size_t keep_leaders(Rows& rows) {
+  constexpr size_t longest_whole_sweep = 40;
+  constexpr size_t leaders = 10;
+  Rows kept;
+  for (Rows& sweep : groups_of(rows, [](const Row& row) { return sweep_of(*row.result); })) {
+    if (sweep.size() > longest_whole_sweep) {
+      std::ranges::stable_sort(
+          sweep, {}, [](const Row& row) { return row.figures.median_s.value_or(HUGE_VAL); });
+      sweep.resize(leaders);
+    }
+    kept.insert(kept.end(), sweep.begin(), sweep.end());
+  }
+  const size_t dropped = rows.size() - kept.size();
+  if (dropped > 0) rows = std::move(kept);
+  return dropped;
+}
+
 }  // namespace
 
-std::vector<Table> results_tables(const Report& report, size_t width) {
+Document results_tables(const Report& report, size_t width, LongLists lists) {
   if (report.is_of_program()) return {program_table(report)};
   const std::vector<Figures> figures = figures_of(report);
   Rows rows;
   for (size_t i = 0; i < figures.size(); ++i) rows.push_back({&report.results[i], figures[i]});
+  const size_t dropped = lists == LongLists::folded ? keep_leaders(rows) : 0;
   std::vector<Table> tables;
   for (const Rows& part : groups_of(rows, [](const Row& r) { return r.result->subject.family; }))
     add_tables(tables, part, report, width);
-  return tables;
+  Document page(tables.begin(), tables.end());
+  if (dropped > 0)
+    page.emplace_back(Lines{{formatted("A long sweep shows its leaders, fastest first. The other "
+                                       "{} are in --json, --csv, --markdown and --html.",
+                                       counted(dropped, "case")),
+                             Tone::faint}});
+  return page;
 }
 
 }  // namespace gpubench

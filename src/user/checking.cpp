@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/formatted.hpp"
+#include "base/units.hpp"
 
 namespace gpubench::user {
 namespace {
@@ -13,65 +14,118 @@ double default_tolerance(Type type) {
   return type == Type::f64 ? 1e-10 : type == Type::f32 ? 1e-4 : 1e-2;
 }
 
-bool any_output_changed(const OperandList& operands) {
-  return std::ranges::any_of(operands, [](const Operand& operand) {
-    return !operand.is_input && operand.array.changes().first_difference != Scan::none;
-  });
+bool changed(const Operand& operand) {
+  return operand.is_output() && operand.array.changes().differences > 0;
 }
 
-void compare_output(const Operand& operand, Elements expected, std::optional<double> tolerance,
-                    Check& check) {
-  const Elements found = operand.array.elements();
-  const Scan right = scan(expected);
-  const double relative =
-      is_floating(found.type) ? tolerance.value_or(default_tolerance(found.type)) : 0;
-  // A result near zero is usually a difference of larger terms, and carries their rounding errors.
-  const double typical = right.magnitude / static_cast<double>(found.count);
-  if (std::isfinite(right.sum))
-    check.answer.expected = check.answer.expected.value_or(0) + right.sum;
-  check.answer.tolerance = check.answer.tolerance.value_or(0) + 2 * relative * right.magnitude;
+std::string difference_text(const Operand& operand, Elements expected, const Scan& found,
+                            double relative, bool sums_many) {
+  const Elements elements = operand.array.elements();
+  const u64 at = found.first_difference;
+  const double value = element_at(elements, at);
+  const double right = element_at(expected, at);
+  const int digits = elements.type == Type::f32 || bytes_of(elements.type) == 2 ? 9 : 17;
+  std::string text = formatted(
+      "{} of {} is {:.{}g}, and the reference has {:.{}g}{}; {} of {} differ{}",
+      operand.array.name_of_scalar(at), operand.name, value, digits, right, digits,
+      is_floating(elements.type) ? formatted(" (relative tolerance {:g})", relative) : "",
+      count_text(found.differences), count_text(elements.count), found.differences == 1 ? "s" : "");
+  if (operand.array.type().is_struct)
+    return text +
+           ". Structs are compared byte for byte; to allow for rounding, declare floats and cast";
+  if (std::isnan(right))
+    return text + ". NaN never passes; give the data a range in which the answer is a number";
+  if (elements.type == Type::f32 && std::isfinite(value) &&
+      (sums_many || std::abs(value - right) < 0.01 * std::abs(right)))
+    return text +
+           ". If the reference adds up many floats, it may be the one at fault: accumulate in "
+           "double";
+  return text;
+}
 
-  const u64 at = scan(found, {{}, expected.data, relative, typical}).first_difference;
-  if (at == Scan::none || check.fault) return;
-  check.fault =
-      formatted("{} of {} is {:.9g}, and the reference has {:.9g} (relative tolerance {:g})",
-                operand.array.name_of_scalar(at), operand.name, element_at(found, at),
-                element_at(expected, at), relative);
+/// A launch that covers too little does only part of the work, and a reference with the same launch
+/// agrees with it.
+std::optional<std::string> untouched_text(const Operand& operand, const Scan& changes) {
+  const NumberType type = operand.array.type();
+  // One changed byte makes a changed struct.
+  const u64 count = operand.array.elements().count / (type.is_struct ? type.lanes : 1);
+  const double share = 1 - static_cast<double>(changes.differences) / static_cast<double>(count);
+  constexpr double mostly = 0.55;  // ReLU in place leaves half
+  if (count < 16 || share < mostly || (changes.differences == 0 && operand.use == Use::unknown))
+    return std::nullopt;
+  return formatted("{} of {} is untouched",
+                   percent_text(changes.differences > 0 ? std::min(share, 0.999) : 1, 1),
+                   operand.name);
 }
 
 }  // namespace
 
 std::optional<std::string> trespass(const OperandList& operands) {
-  for (const auto& [name, is_input, array] : operands) {
+  for (const auto& [name, use, array] : operands) {
     if (const auto where = array.overrun()) return formatted("{} was written {}", name, *where);
-    if (const u64 at = is_input ? array.changes().first_difference : Scan::none; at != Scan::none)
+    if (const u64 at = use == Use::input ? array.changes().first_difference : Scan::none;
+        at != Scan::none)
       return formatted("{} is an input, but its {} was changed", name, array.name_of_scalar(at));
   }
   return std::nullopt;
 }
 
+Reference reference_of(OperandList operands, std::optional<double> tolerance,
+                       std::optional<Memory> memory) {
+  Reference reference{.tolerance = tolerance,
+                      .changed_output = std::ranges::any_of(operands, changed)};
+  for (Operand& operand : operands) {
+    const Elements elements = operand.array.elements();
+    reference.typical.push_back(
+        operand.is_output() ? scan(elements).magnitude / static_cast<double>(elements.count) : 0);
+    if (memory)
+      operand.array = operand.is_output() ? operand.array.copy_in(*memory) : Array({}, 0, *memory);
+  }
+  reference.operands = std::move(operands);
+  return reference;
+}
+
 Check check_operands(const OperandList& operands, const Reference& reference) {
-  const OperandList& expected = reference.operands;
   Check check{.fault = trespass(operands),
-              .has_reference = !expected.empty() && !reference.is_same_call};
+              .has_reference = !reference.operands.empty() && !reference.is_same_call};
+  u64 largest = 0;
+  for (const Operand& operand : operands)
+    largest = std::max(largest, operand.array.elements().count);
   double sum = 0;
+  bool any_changed = false;
   for (size_t i = 0; i < operands.size(); ++i) {
-    if (operands[i].is_input) continue;
-    sum += scan(operands[i].array.elements()).sum;
-    if (check.has_reference)
-      compare_output(operands[i], expected[i].array.elements(), reference.tolerance, check);
+    const Operand& operand = operands[i];
+    if (!operand.is_output()) continue;
+    const Elements found = operand.array.elements();
+    const Scan changes = operand.array.changes();
+    const double relative =
+        is_floating(found.type) ? reference.tolerance.value_or(default_tolerance(found.type)) : 0;
+    sum += changes.sum;
+    any_changed = any_changed || changes.differences > 0;
+    if (!check.untouched) check.untouched = untouched_text(operand, changes);
+    if (!check.has_reference) {
+      if (reference.is_same_call)
+        check.answer.tolerance =
+            check.answer.tolerance.value_or(0) + 2 * relative * changes.magnitude;
+      continue;
+    }
+    const Elements expected = reference.operands[i].array.elements();
+    const Scan right = scan(expected);
+    if (std::isfinite(right.sum))
+      check.answer.expected = check.answer.expected.value_or(0) + right.sum;
+    check.answer.tolerance = check.answer.tolerance.value_or(0) + 2 * relative * right.magnitude;
+    const Scan against = scan(found, {{}, expected.data, relative, reference.typical[i]});
+    if (against.differences > 0 && !check.fault)
+      check.fault =
+          difference_text(operand, expected, against, relative, found.count * 1000 < largest);
   }
   if (std::isfinite(sum)) check.answer.value = sum;
-  if (check.fault || any_output_changed(operands)) return check;
-  if (expected.empty() || any_output_changed(expected)) {
-    check.fault = formatted(
-        "the kernel changed no output; check --args, the launch shape and the kernel's bounds "
-        "test{}",
-        expected.empty() ? ". If it rightly leaves positive inputs alone, name a --reference" : "");
+  if (check.fault || any_changed) return check;
+  check.untouched.reset();
+  if (reference.changed_output) {
+    check.fault = "it changed no output, and its reference did";
   } else {
-    check.doubt =
-        "neither the kernel nor its reference changed any output; check --args, unless they "
-        "rightly leave positive inputs alone";
+    check.doubt = nothing_changed;
   }
   return check;
 }

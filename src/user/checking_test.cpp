@@ -12,10 +12,10 @@ struct Doubling : testing::Test {
   static constexpr u64 length = 70'001;  // two pieces
 
   static OperandList doubled() {
-    OperandList operands{{"x", true, Array({}, length, Memory::pageable, 1)},
-                         {"y", false, Array({}, length, Memory::pageable, 2)}};
-    operands[0].array.start_as({Values::one_to_two, 7});
-    operands[1].array.start_as({});
+    OperandList operands{{"x", Use::input, Array({}, length, Memory::pageable, 1)},
+                         {"y", Use::output, Array({}, length, Memory::pageable, 2)}};
+    operands[0].array.start_as(Pattern{Values::one_to_two, 7});
+    operands[1].array.start_as(Pattern{});
     for (u64 i = 0; i < length; ++i)
       operands[1].array.data<float>()[i] = 2 * operands[0].array.data<float>()[i];
     return operands;
@@ -26,7 +26,7 @@ struct Doubling : testing::Test {
   }
 
   OperandList found = doubled();
-  Reference reference{doubled()};
+  Reference reference = reference_of(doubled(), {});
   float* x = found[0].array.data<float>();
   float* y = found[1].array.data<float>();
 };
@@ -56,10 +56,15 @@ TEST_F(Doubling, NothingIsProvedWithoutAnotherCallThatChangesSomething) {
   EXPECT_FALSE(check_operands(found, {}).has_reference);
   EXPECT_FALSE(check_operands(found, {doubled(), {}, true}).has_reference);
   found[1].array.restore();
-  EXPECT_TRUE(
-      check_operands(found, {}).fault.value_or("").starts_with("the kernel changed no output"));
-  reference.operands[1].array.restore();
+  EXPECT_TRUE(fault().ends_with("70,001 of 70,001 differ")) << fault();
+  reference = reference_of(found, {});
   EXPECT_TRUE(fault() == "none" && check_operands(found, reference).doubt);
+}
+
+TEST_F(Doubling, AnOutputThatIsMostlyUntouchedSaysHowMuch) {
+  EXPECT_EQ(check_operands(found, {}).untouched, std::nullopt);
+  std::fill_n(y, length / 4 * 3, 0);
+  EXPECT_EQ(check_operands(found, reference_of(found, {})).untouched, "75.0% of y is untouched");
 }
 
 }  // namespace

@@ -1,7 +1,11 @@
 #include "user/compile.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <span>
 
 #include "base/errors.hpp"
@@ -9,6 +13,8 @@
 #include "host/files.hpp"
 #include "host/process.hpp"
 #include "host/signals.hpp"
+#include "user/call_source.hpp"
+#include "user/compile_cache.hpp"
 
 namespace gpubench::user {
 namespace {
@@ -16,6 +22,10 @@ namespace {
 namespace fs = std::filesystem;
 using host::extension_of;
 using host::is_code_file;
+
+constexpr const char* no_nvcc =
+    "nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), or "
+    "give a .cubin or .ptx file";
 
 std::string not_a_flag(const std::string& path) {
   return path.starts_with('-') ? "./" + path : path;
@@ -79,7 +89,7 @@ void require_sound_toolchain(int code, const std::string& log,
 
 /// The flag that compiles for this GPU alone, or nothing if the user's own flags choose. From 9.0
 /// on, a GPU's own instructions, such as wgmma, are only in the target whose name ends in "a".
-Strings target_flags(const UserSource& source, const std::optional<std::string>& architecture) {
+Strings target_flags(const UserSource& source, const Architecture& architecture) {
   const auto chooses = [](const std::string& flag) {
     return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture") ||
            flag.starts_with("-gencode") || flag.starts_with("--generate-code");
@@ -91,74 +101,190 @@ Strings target_flags(const UserSource& source, const std::optional<std::string>&
                     std::stoi(target) >= 90 ? "a" : "")};
 }
 
-Strings nvcc_command(const UserSource& source, const Params& definitions,
-                     const std::optional<std::string>& architecture) {
-  Strings words{"nvcc", "-cubin", "-x", "cu", not_a_flag(source.path)};
+/// One run of nvcc, in a folder of its own.
+class Nvcc {
+ public:
+  Nvcc(const UserSource& source, const Architecture& architecture) : words{"nvcc"} {
+    std::ranges::move(target_flags(source, architecture), std::back_inserter(words));
+    words.insert(words.end(), source.compiler_flags.begin(), source.compiler_flags.end());
+    for (const std::string& word : words) require_inert(word);
+    require_inert(source.path);
+  }
+
+  /// Returns whether it succeeded.
+  bool run(const Strings& more) {
+    Strings command = words;
+    command.insert(command.end(), more.begin(), more.end());
+    const auto code = host::run_program(command, folder.path_of("log"));
+    if (!code) throw EnvironmentError(no_nvcc);
+    host::stop_if_signalled();
+    log = host::read_file(folder.path_of("log"));
+    if (code != 0) require_sound_toolchain(*code, log, folder);
+    return code == 0;
+  }
+
+  /// Returns its path.
+  [[nodiscard]] std::string write(std::string_view name, std::string_view text) const {
+    if (!(std::ofstream(folder.path_of(name)) << text << std::flush))
+      folder.refuse(std::strerror(errno));
+    return folder.path_of(name);
+  }
+
+  Binary build(Strings more) {
+    more.insert(more.end(), {"-o", folder.path_of("image"), "-MD", "-MF", folder.path_of("rule")});
+    if (!run(more)) return {.log = log};
+    return {.image = host::read_file(folder.path_of("image")),
+            .log = log,
+            .headers = headers_in(host::read_file(folder.path_of("rule")))};
+  }
+
+  host::TemporaryFolder folder;
+  Strings words;
+  std::string log;
+};
+
+Binary compile_kernels(const UserSource& source, const Params& macros,
+                       const Architecture& architecture) {
+  Nvcc nvcc(source, architecture);
+  Strings words{"-cubin", "--keep", "--keep-dir",           nvcc.folder.path_of(""),
+                "-x",     "cu",     not_a_flag(source.path)};
   // As the main file, a header would be warned about its #pragma once.
   if (extension_of(source.path).find('h') != std::string::npos)
     words.insert(words.end() - 1, {"/dev/null", "-include"});
-  std::ranges::move(target_flags(source, architecture), std::back_inserter(words));
-  for (const auto& [name, value] : definitions) words.push_back(formatted("-D{}={}", name, value));
-  words.insert(words.end(), source.compiler_flags.begin(), source.compiler_flags.end());
-  for (const std::string& word : words) require_inert(word);
+  for (const auto& [name, value] : macros)
+    require_inert(words.emplace_back(formatted("-D{}={}", name, value)));
+  Binary binary = nvcc.build(words);
+  const std::string stubs = kept_file(nvcc.folder.path_of(""), ".stub.c");
+  for (Symbol& symbol :
+       binary.symbols.emplace(ptx_symbols(kept_file(nvcc.folder.path_of(""), ".ptx"))))
+    symbol.mangled = mangled_name_in(stubs, symbol.name);
+  return binary;
+}
+
+/// Where the library will find its own libraries again: the -L folders, and the toolkit's.
+Strings run_paths(Nvcc& nvcc, const std::string& generated) {
+  nvcc.run({"--dryrun", "-shared", generated});
+  Strings words;
+  const auto add = [&](const fs::path& folder) {
+    if (folder.filename() != "stubs")
+      words.insert(words.end(),
+                   {"-Xlinker", formatted("-rpath=\"{}\"", fs::absolute(folder).string())});
+  };
+  for (const std::string& word : nvcc.words) {
+    if (word.starts_with("-L")) add(word.substr(2));
+  }
+  for (const std::string& line : split(nvcc.log, '\n')) {
+    for (const std::string& word :
+         line.starts_with("#$ LIBRARIES=") ? split(line, '"') : Strings{}) {
+      if (word.starts_with("-L")) add(word.substr(2));
+    }
+  }
   return words;
 }
 
-Binary compile_source(const UserSource& source, const Params& definitions,
-                      const std::optional<std::string>& architecture) {
-  const host::TemporaryFolder folder;
-  Strings words = nvcc_command(source, definitions, architecture);
-  words.insert(words.end(),
-               {"--keep", "--keep-dir", folder.path_of(""), "-o", folder.path_of("kernels.cubin"),
-                "-MD", "-MF", folder.path_of("rule")});
-  const auto code = host::run_program(words, folder.path_of("log"));
-  if (!code) {
-    throw EnvironmentError(
-        "nvcc is not on the PATH. Add the CUDA Toolkit's bin folder (often /usr/local/cuda/bin), "
-        "or give a .cubin or "
-        ".ptx file");
+/// The files besides headers that a build is made from: those that its flags name.
+Strings linked_files(const Strings& flags) {
+  Strings files = flags;
+  for (const std::string& folder : flags) {
+    for (const std::string& library : flags) {
+      if (!folder.starts_with("-L") || !library.starts_with("-l")) continue;
+      for (const char* ending : {".a", ".so"})
+        files.push_back(formatted("{}/lib{}{}", folder.substr(2), library.substr(2), ending));
+    }
   }
-  host::stop_if_signalled();
-  const std::string log = host::read_file(folder.path_of("log"));
-  if (code != 0) {
-    require_sound_toolchain(*code, log, folder);
-    throw InputError(formatted("{} did not compile{}{}:\n{}", source.path,
-                               definitions.empty() ? "" : " with ", describe(definitions), log));
-  }
-  std::vector<Symbol> symbols = ptx_symbols(kept_file(folder.path_of(""), ".ptx"));
-  const std::string stubs = kept_file(folder.path_of(""), ".stub.c");
-  for (Symbol& symbol : symbols) symbol.mangled = mangled_name_in(stubs, symbol.name);
-  return {host::read_file(folder.path_of("kernels.cubin")), symbols, log,
-          headers_in(host::read_file(folder.path_of("rule")))};
+  std::erase_if(files, [](const std::string& file) {
+    return access(file.c_str(), R_OK) != 0 || !fs::is_regular_file(file);
+  });
+  return files;
+}
+
+/// The compiler names the user's file by the absolute path through which it was included.
+std::string with_path_as_typed(std::string log, const std::string& path) {
+  const fs::path absolute = fs::absolute(path).lexically_normal();
+  const std::string folder = absolute.parent_path() / "";
+  const std::string typed = fs::path(path).parent_path() / "";
+  for (size_t at = log.find(folder); folder != "/" && at != std::string::npos;
+       at = log.find(folder, at + typed.size()))
+    log.replace(at, folder.size(), typed);
+  return log;
+}
+
+Binary compile_calls(const UserSource& source, const Params& macros,
+                     const Architecture& architecture) {
+  Nvcc nvcc(source, architecture);
+  const std::string text = call_source(source.calls, source.path, macros);
+  // Every library shares one CUDA runtime, so a thousand can be loaded. What no call reaches is
+  // dropped, main() included, so it does not matter what else that needs.
+  Strings words{"-shared", "-O3", "-cudart=shared",
+                "-Xcompiler=-fPIC,-ffunction-sections,-fdata-sections",
+                "-Xlinker=--gc-sections,-z,defs"};
+  for (const char* name : {"exit", "_exit", "_Exit", "quick_exit", "cudaStreamCreateWithFlags",
+                           "cudaStreamCreateWithPriority", "cudaStreamDestroy"})
+    words.back() += formatted(",--wrap={}", name);
+
+  const CompileCache cache(
+      formatted("{}\n{}\n{}", shell_command(nvcc.words), shell_command(words), text));
+  if (auto known = cache.find()) return *std::move(known);
+  const std::string generated = nvcc.write("calls.cu", text);
+  std::ranges::move(run_paths(nvcc, generated), std::back_inserter(words));
+  words.push_back("-Xlinker=--version-script=" +
+                  nvcc.write("exports", "{ global: gpubench_*; local: *; };"));
+  // The linker wants a library after the code that needs it.
+  nvcc.words.insert(nvcc.words.begin() + 1, generated);
+  Binary binary = nvcc.build(words);
+  binary.log = with_path_as_typed(binary.log, source.path);
+  std::erase_if(binary.headers, [&](const std::string& header) {
+    return fs::equivalent(header, source.path) || fs::equivalent(header, generated);
+  });
+  Strings inputs = linked_files(source.compiler_flags);
+  inputs.push_back(source.path);
+  if (!binary.image.empty()) cache.keep(binary, inputs);
+  return binary;
 }
 
 }  // namespace
 
-Binary compile(const UserSource& source, const Params& definitions,
-               const std::optional<std::string>& architecture) {
+Binary compile(const UserSource& source, const Params& macros, const Architecture& architecture) {
   const std::string contents = host::read_file(not_a_flag(source.path));
   const std::string extension = extension_of(source.path);
   if (extension != ".cubin") require_plain_text(contents, source.path);
   if (!is_code_file(source.path))
     throw InputError(source.path +
                      ": expected a .cu, .ptx or .cubin file, or a C++ source or header");
+  const bool has_calls = !source.calls.variants.empty();
   if (extension != ".ptx" && extension != ".cubin")
-    return compile_source(source, definitions, architecture);
-  if (!definitions.empty() || !source.compiler_flags.empty()) {
-    throw InputError(source.path +
-                     " is compiled already; -D, -I and --nvcc-flag apply only to a .cu file");
-  }
-  if (extension == ".ptx") return {contents, ptx_symbols(contents)};
+    return (has_calls ? compile_calls : compile_kernels)(source, macros, architecture);
+  if (has_calls || !macros.empty() || !source.compiler_flags.empty())
+    throw InputError(
+        source.path +
+        " is compiled already; calls, -D, -I and --nvcc-flag apply only to a source file");
+  if (extension == ".ptx" && !contents.empty()) return {contents, ptx_symbols(contents)};
   if (!contents.starts_with("\177ELF"))
-    throw InputError(source.path + " is not a cubin; make one with nvcc -cubin");
+    throw InputError(
+        formatted("{0} is not a {1}; make one with nvcc -{1}", source.path, extension.substr(1)));
   return {contents};
+}
+
+std::string narrowings(const UserSource& source, const Params& macros,
+                       const Architecture& architecture, const std::vector<Sizes>& sizes) {
+  Nvcc nvcc(source, architecture);
+  // "Integer conversion resulted in a change of sign", and "in truncation": errors from the
+  // statements on.
+  std::string text = narrowing_source(source.calls, source.path, macros, sizes);
+  text.insert(text.find("#undef block"), "#pragma nv_diag_error 68, 69\n");
+  const bool passed =
+      nvcc.run({"-ptx", nvcc.write("sizes.cu", text), "-o", nvcc.folder.path_of("sizes.ptx")});
+  return passed || nvcc.log.find("integer conversion") == std::string::npos
+             ? ""
+             : nvcc.log.substr(0, nvcc.log.find("\n\n", nvcc.log.find("error")));
 }
 
 std::string sha256_of(const Strings& paths) {
   const host::TemporaryFolder folder;
   std::string contents;
   for (const std::string& path : paths) contents += host::read_file(not_a_flag(path));
-  host::Destination("", folder.path_of("all")).write(contents);
+  if (!(std::ofstream(folder.path_of("all")) << contents << std::flush))
+    folder.refuse(std::strerror(errno));
   if (host::run_program({"sha256sum", "--zero", folder.path_of("all")}, folder.path_of("sum")) !=
       0) {
     throw EnvironmentError("sha256sum could not hash " + some_of(paths, 1));

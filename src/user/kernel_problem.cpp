@@ -82,39 +82,62 @@ class KernelProblem final : public Problem {
       : program_(std::move(program)), device_(task.device.value_or(0)), seed_(seed) {}
 
   BoundCase bind(const Case& asked) override {
-    const Build& build = program_->builds.at(asked.implementation.macros);
+    const Build& build = program_->build_for(asked.implementation.macros);
     const Call& call = build.kernels.at(asked.job.kernel);
     const Extents extents = program_->extents_of({asked, device_});
     if (&build != build_ || depends_on_shape(call)) {
       build_ = nullptr;
-      operands_ = expected_ = {};
+      operands_ = {};
+      expected_ = {};
       operands_ = make_operands(call, extents, {});
       if (build.reference)
         run_reference(build, *build.reference, reference_extents(*build.reference, extents));
       build_ = &build;
     }
-    const Reference reference{expected_, program_->tolerance,
-                              build.reference &&
-                                  build.reference->signature.symbol == call.signature.symbol &&
-                                  extents == reference_extents(call, extents)};
+    Reference reference = expected_;
+    reference.is_same_call = build.reference &&
+                             build.reference->signature.symbol == call.signature.symbol &&
+                             extents == reference_extents(call, extents);
     Invocation invocation = invocation_of(build, call, operands_, extents);
     // Outputs cannot be poisoned: the kernel may read them. They start from zeros or from known
     // values.
-    return {
-        .launch = invocation.describe(),
-        .route = "device pointers, between guard bands",
-        .run = [invocation]() mutable { invocation.launch(); },
-        .reset =
-            [operands = operands_] {
-              for (const Operand& operand : operands) {
-                if (!operand.is_input) operand.array.restore();
-              }
-            },
-        .check = [operands = operands_, reference] { return check_operands(operands, reference); },
-        .advice = advice_for(call)};
+    return {.launch = invocation.describe(),
+            .route = "device pointers, between guard bands",
+            .run = [invocation]() mutable { invocation.launch(); },
+            .reset =
+                [operands = operands_] {
+                  for (const Operand& operand : operands) {
+                    if (operand.is_output()) operand.array.restore();
+                  }
+                },
+            .check =
+                [&call, operands = operands_, reference] {
+                  return explained(check_operands(operands, reference), call, reference);
+                },
+            .advice = advice_for(call)};
   }
 
  private:
+  /// A kernel that changes nothing has most likely been given the wrong arguments.
+  static Check explained(Check check, const Call& call, const Reference& reference) {
+    if (check.doubt != nothing_changed) return check;
+    if (call.signature.uses_device_variable ||
+        std::ranges::none_of(call.arguments, &Argument::is_written)) {
+      check.doubt =
+          "it wrote to none of its arguments. If its answer is in a __device__ variable, check "
+          "that with a --call that copies it out";
+    } else if (!reference.operands.empty()) {
+      check.doubt =
+          "neither the kernel nor its reference changed any output; check --args, unless they "
+          "rightly leave positive inputs alone";
+    } else {
+      check.fault =
+          "the kernel changed no output; check --args, the launch shape and the kernel's bounds "
+          "test. If it rightly leaves positive inputs alone, name a --reference";
+    }
+    return check;
+  }
+
   [[nodiscard]] Invocation invocation_of(const Build& build, const Call& call,
                                          const OperandList& operands, Extents extents) const {
     return {build.cubins.at(device_)->kernel(call.signature.symbol), call, operands, extents,
@@ -139,9 +162,13 @@ class KernelProblem final : public Problem {
                               : Array(argument.type, argument.amount(extents), Memory::device,
                                       scramble(key, UINT32_MAX));
       if (!is_shared)
-        array.start_as({argument.role == Role::out ? Values::zeros : Values::one_to_two, key});
-      operands.push_back(
-          {formatted("argument {}", i + 1), argument.role == Role::in, std::move(array)});
+        array.start_as(
+            Pattern{argument.role == Role::out ? Values::zeros : Values::one_to_two, key});
+      operands.push_back({formatted("argument {}", i + 1),
+                          argument.role == Role::in       ? Use::input
+                          : argument.role == Role::filled ? Use::unknown
+                                                          : Use::output,
+                          std::move(array)});
     }
     return operands;
   }
@@ -155,16 +182,17 @@ class KernelProblem final : public Problem {
   }
 
   void run_reference(const Build& build, const Call& reference, Extents extents) {
-    expected_ = make_operands(reference, extents, operands_);
+    const OperandList operands = make_operands(reference, extents, operands_);
     try {
-      invocation_of(build, reference, expected_, extents).launch();
+      invocation_of(build, reference, operands, extents).launch();
       gpu::wait_for(gpu::current_device().stream);
     } catch (const GpuLost& failure) {
       throw GpuLost(
           formatted("in the reference kernel, {}{}", failure.what(), advice_for(reference)));
     }
-    if (const auto fault = trespass(expected_))
+    if (const auto fault = trespass(operands))
       throw CaseFailed("in the reference kernel, " + *fault);
+    expected_ = reference_of(operands, program_->tolerance);
   }
 
   std::shared_ptr<const Program> program_;
@@ -172,11 +200,11 @@ class KernelProblem final : public Problem {
   u64 seed_;
   const Build* build_ = nullptr;  // that the operands were made for
   OperandList operands_;
-  OperandList expected_;  // as the reference left them
+  Reference expected_;
 };
 
 Work user_work(const Program& program, const Task& task) {
-  const Build& build = program.builds.at(task.asked.implementation.macros);
+  const Build& build = program.build_for(task.asked.implementation.macros);
   Work work;
   u64 written_bytes = 0;
   for (const Argument& argument : build.kernels.at(task.asked.job.kernel).arguments) {

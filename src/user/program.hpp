@@ -26,10 +26,11 @@ struct Build {
 
 /// Everything that the user's kernels need in order to run.
 struct Program {
-  std::map<Params, Build> builds;
+  /// Compiles and loads it if need be. Throws CaseSkipped if it does not compile.
+  std::function<const Build&(const Params& macros)> build_for;
   SharedMemory shared;
   std::optional<double> tolerance;
-  u32 reference_block = 256;
+  u32 reference_block = default_block;
   std::map<u32, u32> sms;  ///< of each usable GPU
 
   /// One thread per element in blocks of 256, unless the case says otherwise.
@@ -45,6 +46,10 @@ Benchmark make_kernel_benchmark(const std::string& name, const Params& arguments
 const Signature& find_kernel(const std::vector<Signature>& signatures,
                              const std::optional<std::string>& name, std::string_view flag,
                              const std::string& file);
+
+/// A command to edit that calls this kernel with --data and --call, for one whose arguments cannot
+/// be guessed.
+std::string call_command(const Signature& signature, const std::string& file);
 
 /// The shortest of a kernel's names that tells it from the file's others. Leaving out template
 /// arguments keeps the name the same across -D values.

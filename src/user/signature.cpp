@@ -82,14 +82,22 @@ std::string_view body_at(std::string_view code) {
 }
 
 /// The names in a module's declarations like ".extern .shared .align 16 .b8 sums[];".
-Strings dynamic_shared_names(std::string_view code) {
+Strings names_declared(std::string_view code, std::string_view space) {
   Strings names;
-  for (size_t at = code.find(".extern .shared"); at != absent;
-       at = code.find(".extern .shared", at + 1)) {
-    const std::string_view declaration = code.substr(at, code.find_first_of("[;", at) - at);
+  for (size_t at = code.find(space); at != absent; at = code.find(space, at + 1)) {
+    const std::string_view declaration =
+        trimmed(code.substr(at, code.find_first_of("[;=", at) - at));
     names.emplace_back(declaration.substr(declaration.find_last_of(" \t") + 1));
   }
   return names;
+}
+
+bool uses_any(std::string_view body, const Strings& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    // Those with a $ are the compiler's own, such as printf's format strings.
+    return !name.starts_with('$') &&
+           (body.find(" " + name + ";") != absent || body.find("[" + name) != absent);
+  });
 }
 
 Indexing indexing_of(std::string_view body) {
@@ -117,7 +125,8 @@ Signature signature_of(const Symbol& symbol) {
   Signature signature{.symbol = symbol.name,
                       .name = symbol.name,
                       .indexing = symbol.indexing,
-                      .uses_dynamic_shared = symbol.uses_dynamic_shared};
+                      .uses_dynamic_shared = symbol.uses_dynamic_shared,
+                      .uses_device_variable = symbol.uses_device_variable};
   Strings spellings;
   const std::string text =
       demangled(symbol.mangled.empty() ? symbol.name : symbol.mangled).value_or("");
@@ -137,7 +146,8 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
   const std::string code = without_comments(ptx);
   constexpr std::string_view keyword = ".entry";
   std::vector<Symbol> symbols;
-  const Strings shared = dynamic_shared_names(code);
+  const Strings shared = names_declared(code, ".extern .shared");
+  const Strings variables = names_declared(code, ".global .a");
   for (size_t at = code.find(keyword), end = 0; at != absent; at = code.find(keyword, end)) {
     end = code.find_first_of("{;", at);
     if (end == absent || code[end] == ';') continue;  // only declared here
@@ -148,9 +158,8 @@ std::vector<Symbol> ptx_symbols(std::string_view ptx) {
     const std::string_view rest = std::string_view(code).substr(end);
     const std::string_view body = body_at(rest.substr(0, rest.find(keyword)));
     symbol.indexing = indexing_of(body);
-    symbol.uses_dynamic_shared = std::ranges::any_of(shared, [&](const std::string& name) {
-      return body.find(" " + name + ";") != absent || body.find("[" + name) != absent;
-    });
+    symbol.uses_dynamic_shared = uses_any(body, shared);
+    symbol.uses_device_variable = uses_any(body, variables);
     const size_t open = head.find('(');
     if (open == absent) continue;
     for (const std::string& declaration :

@@ -22,6 +22,7 @@ struct Symbol {
       mangled;  ///< for an extern "C" kernel, what the name would have been, where that is known
   Indexing indexing = Indexing::x_only;  ///< as far as is known: a cubin does not say
   std::optional<bool> uses_dynamic_shared;
+  bool uses_device_variable = false;
 };
 
 struct Parameter {
@@ -41,6 +42,7 @@ struct Signature {
   std::vector<Parameter> parameters;
   Indexing indexing = Indexing::x_only;
   std::optional<bool> uses_dynamic_shared;  ///< unknown in a cubin
+  bool uses_device_variable = false;
 
   /// "reduce"
   [[nodiscard]] std::string name_without_template() const { return name.substr(0, name.find('<')); }

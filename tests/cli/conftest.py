@@ -67,6 +67,11 @@ def unwrapped(text):
     return " ".join(text.split())
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_compile_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def gpubench(tmp_path):
     return Gpubench(tmp_path)

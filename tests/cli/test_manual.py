@@ -118,7 +118,7 @@ def test_the_block_sweep_script_agrees_with_the_footer(gpubench, final):
         result["finalist_samples_s"] = []
     saved = gpubench.folder / gpubench.save("sweep.json", report)
     replay = gpubench.folder / "replay"
-    replay.write_text(f"#!/bin/sh\ncat '{saved}'\n", encoding="utf-8")
+    replay.write_text(f"#!/bin/sh\n'{BINARY}' show '{saved}' --json -\n", encoding="utf-8")
     replay.chmod(0o755)
     line = subprocess.check_output(
         [ROOT / "scripts" / "best-block"], env={**os.environ, "GPUBENCH": str(replay)}, encoding="utf-8"

@@ -6,9 +6,11 @@
 #include <sstream>
 
 #include "analysis/host_names.hpp"
+#include "base/arithmetic.hpp"
 #include "base/errors.hpp"
 #include "base/limits.hpp"
 #include "base/numbers.hpp"
+#include "cli/file_flags.hpp"
 #include "exec/collector.hpp"
 #include "formats/read_foreign.hpp"
 #include "formats/read_report.hpp"
@@ -18,6 +20,7 @@
 #include "render/fleet_page.hpp"
 #include "render/results_page.hpp"
 #include "user/arguments.hpp"
+#include "user/calls.hpp"
 
 namespace gpubench {
 namespace {
@@ -46,6 +49,23 @@ void kernels(const std::string& text) {
     user::require_fit(signature, arguments, {1000, 256, 4});
     insist(!user::explain(signature, arguments).empty());
   }
+}
+
+void where(const std::string& text) {
+  if (const auto expression = parse_expression(text)) {
+    const auto value = expression->value(std::vector<Wide>(expression->names.size(), 3));
+    if (const auto plain = evaluate(text)) insist(plain == value);
+  }
+}
+
+/// A source file's `// gpubench:` lines.
+void calls(const std::string& text) {
+  user::Calls described;
+  for (const auto& [number, words] : cli::flag_lines(text, "file")) {
+    if (words.size() > 1) described.add({words[words.size() - 2], words.back(), "file", number});
+  }
+  for (const user::Declaration& data : described.data) insist(user::is_identifier(data.name));
+  for (const user::Statement& call : described.variants) insist(!call.variant.name.empty());
 }
 
 void compare_with_itself(const std::vector<Report>& reports) {
@@ -94,9 +114,15 @@ void hosts(const std::string& text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace gpubench;
   static const auto target = std::map<std::string, void (*)(const std::string&)>{
-      {"numbers", numbers},    {"kernels", kernels},          {"results", results},
-      {"nvbench", foreign},    {"google-benchmark", foreign}, {"hosts", hosts},
-      {"recording", recording}}.at(std::getenv("FUZZ_TARGET"));
+      {"numbers", numbers},
+      {"kernels", kernels},
+      {"results", results},
+      {"nvbench", foreign},
+      {"google-benchmark", foreign},
+      {"hosts", hosts},
+      {"recording", recording},
+      {"where", where},
+      {"calls", calls}}.at(std::getenv("FUZZ_TARGET"));
   try {
     target({data, data + size});
   } catch (const InputError&) {

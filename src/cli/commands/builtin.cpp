@@ -51,6 +51,8 @@ void add_axis_flags(Command& command, MeasureOptions& options, const Benchmark& 
       [&](auto& flag, auto& text) { axes.types = parse_types(flag, text, benchmark.types); },
       types);
   add_variant_flag(command, options, benchmark.variants);
+  command.option("--block", "LIST", "threads per block, 1 to 1024",
+                 counts_into(axes.blocks, limits::block, options));
   add_launch_flags(command, options);
   command.option(
       "--memory", "LIST",

@@ -13,14 +13,19 @@ namespace gpubench::html {
 
 Source::Source(const Report& report, Palette& palette) : report(report), palette(palette) {
   const std::vector<Figures> figures = figures_of(report);
-  for (size_t i = 0; i < figures.size(); ++i) all.push_back({&report.results[i], figures[i]});
+  const SizeAxis axis(report);
+  size_name = axis.name;
+  for (size_t i = 0; i < figures.size(); ++i) {
+    const Job& job = report.results[i].asked.job;
+    all.push_back({&report.results[i], figures[i], axis.of(job), axis.without(job)});
+  }
   const auto entry_of = [&](const Result* result) -> Entry& {
     return all[static_cast<size_t>(result - report.results.data())];
   };
   std::set<Task> unequal_sweeps;
   for (const BestShape& shape : best_shapes(report)) {
     if (shape.outputs_differ) {
-      unequal_sweeps.insert(without_launch(*shape.best));
+      unequal_sweeps.insert(shape.sweep);
       continue;
     }
     entry_of(shape.best).standing = Entry::best;
@@ -45,6 +50,7 @@ std::string Source::tooltip(const Entry& entry) const {
     facts.push_back(seconds_text(*figures.median_s) +
                     (figures.noise ? " ±" + percent_text(*figures.noise, 1) : ""));
   }
+  if (figures.flops_per_s) facts.push_back(rounded_text(*figures.flops_per_s / 1e9) + " GFLOP/s");
   if (figures.bytes_per_s) {
     facts.push_back((entry.result->bytes_lower_bound ? "≥" : "") + rate_text(*figures.bytes_per_s));
   }
@@ -65,14 +71,20 @@ std::vector<Entries> by_rival(const Entries& entries) {
 }
 
 std::vector<Entries> by_size(const Entries& entries) {
-  return groups_of(entries, [](const Entry& entry) { return entry.asked().job.size; });
+  return groups_of(entries, [](const Entry& entry) { return entry.size; });
 }
 
 Task contest_of(const Entry& entry) {
-  const Job& job = entry.asked().job;
-  return {{.job = {entry.result->subject.family, job.type, 0, {}, job.params},
-           .timing = entry.asked().timing},
-          entry.result->device};
+  Task shared{{.job = entry.rest, .timing = entry.asked().timing}, entry.result->device};
+  shared.asked.job.kernel = entry.result->subject.family;
+  return shared;
+}
+
+Task contest_at_size(const Entry& entry) {
+  Task key = contest_of(entry);
+  key.asked.job.size = entry.asked().job.size;
+  key.asked.job.sizes = entry.asked().job.sizes;
+  return key;
 }
 
 std::vector<Panel> panels_of(const Entries& entries, Task (*key_of)(const Entry&)) {
@@ -101,13 +113,22 @@ const Entry& pick_of(const Entries& attempts) {
   });
 }
 
-Rate::Rate(const Entries& entries)
-    : in_bytes_(std::ranges::all_of(
-          entries, [](const Entry& e) { return !e.result->timed() || e.result->bytes > 0; })),
-      counted_(entries.front().result->subject.unit) {}
+Rate::Rate(const Entries& entries) : unit_("G" + entries.front().result->subject.unit + "s/s") {
+  const auto all_have = [&](auto has) {
+    return std::ranges::all_of(
+        entries, [&](const Entry& e) { return !e.result->timed() || has(*e.result); });
+  };
+  if (all_have([](const Result& r) { return r.flops > 0; })) {
+    figure_ = &Figures::flops_per_s;
+    unit_ = "GFLOP/s";
+  } else if (all_have([](const Result& r) { return r.bytes > 0; })) {
+    figure_ = &Figures::bytes_per_s;
+    unit_ = "GB/s";
+  }
+}
 
 std::optional<double> Rate::of(const Entry& entry) const {
-  const auto rate = in_bytes_ ? entry.figures.bytes_per_s : entry.figures.items_per_s;
+  const auto rate = entry.figures.*figure_;
   return rate ? std::optional(*rate / 1e9) : std::nullopt;
 }
 
@@ -122,6 +143,7 @@ Case factor_out(std::vector<Case>& cases) {
   take(&Case::job, &Job::kernel);
   take(&Case::job, &Job::type);
   take(&Case::job, &Job::size);
+  take(&Case::job, &Job::sizes);
   take(&Case::implementation, &Implementation::variant);
   return common;
 }

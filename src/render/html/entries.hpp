@@ -12,6 +12,8 @@ namespace gpubench::html {
 struct Entry {
   const Result* result;
   Figures figures;
+  u64 size = 0;  ///< the one that the report sets its results out along
+  Job rest;      ///< the job without it
   enum { also_ran, tied, best } standing = also_ran;  ///< in its sweep of launch shapes
   bool same_work = true;  ///< false throughout a sweep whose outputs differ, where no shape can
                           ///< stand for the rest
@@ -33,6 +35,7 @@ struct Source {
   Palette& palette;
   Entries all;
   Entries timed;
+  std::string size_name;
 };
 
 /// Fastest first, so that a chart with room for a few keeps the ones that matter.
@@ -41,6 +44,7 @@ std::vector<Entries> by_size(const Entries& entries);
 
 /// What rivals share: their family, and the task without its implementation, size and launch.
 Task contest_of(const Entry& entry);
+Task contest_at_size(const Entry& entry);
 
 /// Entries that belong in one chart.
 struct Panel {
@@ -60,13 +64,13 @@ class Rate {
  public:
   explicit Rate(const Entries& entries);
 
-  [[nodiscard]] bool in_bytes() const { return in_bytes_; }
-  [[nodiscard]] std::string unit() const { return in_bytes_ ? "GB/s" : "G" + counted_ + "s/s"; }
+  [[nodiscard]] bool in_bytes() const { return figure_ == &Figures::bytes_per_s; }
+  [[nodiscard]] const std::string& unit() const { return unit_; }
   [[nodiscard]] std::optional<double> of(const Entry& entry) const;
 
  private:
-  bool in_bytes_;
-  std::string counted_;
+  std::optional<double> Figures::* figure_ = &Figures::items_per_s;
+  std::string unit_;
 };
 
 /// Empties the kernel, variant, type and size where all the cases agree on them, and returns what

@@ -20,12 +20,6 @@ constexpr std::array knobs{Knob{&LaunchRequest::block, "block", "block (threads)
                            Knob{&LaunchRequest::blocks_per_sm, "grid", "grid (blocks per SM)"},
                            Knob{&LaunchRequest::threads, "threads", "CPU threads"}};
 
-Task contest_at_size(const Entry& entry) {
-  Task key = contest_of(entry);
-  key.asked.job.size = entry.asked().job.size;
-  return key;
-}
-
 /// One rival's entries, by the knob's setting. Those that left it alone are not among them.
 std::vector<Entries> by_setting(Entries own, const Knob& knob) {
   std::erase_if(own, [&](const Entry& entry) { return !(entry.asked().launch.*knob.field); });

@@ -58,8 +58,7 @@ std::string article_of(const Report& report, Palette& palette, bool charted) {
 
   std::string summary;
   for (const Table& table : suite_summary(report)) summary += table_html(table);
-  std::string tables;
-  for (const Table& table : results_tables(report, table_columns)) tables += table_html(table);
+  const std::string tables = document_html(results_tables(report, table_columns));
 
   std::string out = header_html(title_of(report), results_heading(report));
   out += findings_html(findings) + summary;

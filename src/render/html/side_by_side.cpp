@@ -97,7 +97,7 @@ std::vector<Panel> contests_of(const Source& source) {
   const auto merit = [](const Entries& contestants) {
     const auto timed = std::ranges::count_if(
         contestants, [](const Entry& entry) { return entry.result->timed(); });
-    return std::pair(std::min<ptrdiff_t>(timed, 2), contestants.front().asked().job.size);
+    return std::pair(std::min<ptrdiff_t>(timed, 2), contestants.front().size);
   };
   std::vector<Panel> contests;
   for (Panel& panel : panels_of(attempted, contest_in_any_memory)) {
@@ -105,7 +105,7 @@ std::vector<Panel> contests_of(const Source& source) {
     for (const Entries& at_one_size : by_size(panel.entries))
       candidates.push_back(contestants_of(at_one_size));
     const Entries& contestants = *std::ranges::max_element(candidates, {}, merit);
-    panel.key.asked.job.size = contestants.front().asked().job.size;
+    panel.key.asked.job = contest_at_size(contestants.front()).asked.job;
     if (merit(contestants).first > 0) contests.push_back({panel.key, contestants});
   }
   return contests;

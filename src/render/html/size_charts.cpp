@@ -28,7 +28,9 @@ LineChart against_size(const Source& source, const Panel& panel, const char* wha
                        const std::function<double(const Entry&)>& height) {
   LineChart chart{
       .title = source.name(panel.key) + ": " + what,
-      .x = {"size (" + panel.entries.front().result->subject.unit + "s)", Spacing::log2, size_tick},
+      .x = {source.size_name.empty() ? "size (" + panel.entries.front().result->subject.unit + "s)"
+                                     : source.size_name,
+            Spacing::log2, size_tick},
       .y = y};
   bool picked = false;
   for (const Entries& own : by_rival(panel.entries)) {
@@ -36,7 +38,7 @@ LineChart against_size(const Source& source, const Panel& panel, const char* wha
     for (const Entries& attempts : by_size(own)) {
       const Entry& entry = pick_of(attempts);
       series.points.push_back(
-          {static_cast<double>(entry.asked().job.size), height(entry), source.tooltip(entry)});
+          {static_cast<double>(entry.size), height(entry), source.tooltip(entry)});
       picked |= attempts.size() > 1;
     }
     chart.series.push_back(std::move(series));
@@ -57,7 +59,10 @@ std::vector<Rule> size_rules(const Source& source, const Panel& panel,
   const Result& largest = *std::ranges::max(panel.entries, {}, [](const Entry& e) {
                              return e.asked().job.size;
                            }).result;
-  if (gpu == nullptr || !gpu->l2_bytes || largest.working_set_bytes.value_or(0) == 0) return rules;
+  // Arrays need not grow in step with a named size.
+  if (gpu == nullptr || !gpu->l2_bytes || !source.size_name.empty() ||
+      largest.working_set_bytes.value_or(0) == 0)
+    return rules;
   const double bytes_each = static_cast<double>(largest.working_set_bytes.value_or(0)) /
                             static_cast<double>(largest.asked.job.size);
   rules.push_back(

@@ -1,51 +1,34 @@
+// Finds the kernels in a user's file, and plans what to pass each, so that gpubench can launch them
+// itself.
 #include <algorithm>
-#include <set>
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
 #include "gpu/device.hpp"
-#include "host/facts.hpp"
-#include "host/threads.hpp"
+#include "host/files.hpp"
 #include "model/argument_spelling.hpp"
-#include "user/compile.hpp"
+#include "user/builds.hpp"
 #include "user/program.hpp"
-#include "user/source.hpp"
 
 namespace gpubench::user {
 namespace {
 
-using Architecture = std::optional<std::string>;
-
-class Loader {
+class KernelLoader {
  public:
-  Loader(const UserSource& source, const Axes& axes) : source_(source), axes_(axes) {
-    program_->tolerance = source.tolerance;
-    if (source.shared) program_->shared = parse_shared(*source.shared);
+  explicit KernelLoader(std::shared_ptr<Builds> builds)
+      : builds_(std::move(builds)), source_(builds_->source), axes_(builds_->axes) {
+    program.tolerance = source_.tolerance;
+    if (source_.shared) program.shared = parse_shared(*source_.shared);
     // A file that fixes its block size is run with that one block, and its reference needs it too.
-    if (axes.blocks.size() == 1) program_->reference_block = static_cast<u32>(axes.blocks[0]);
-    find_devices();
+    if (axes_.blocks.size() == 1) program.reference_block = static_cast<u32>(axes_.blocks[0]);
+    for (const auto& [index, architecture] : builds_->gpus)
+      program.sms[index] = gpu::open_device(index).sms;
+    program.build_for = [this](const Params& macros) -> const Build& {
+      if (!loaded_.contains(macros)) loaded_[macros] = load_build(macros);
+      return loaded_.at(macros);
+    };
   }
 
-  UserCatalog load() {
-    for (const auto& [architecture, devices] : devices_) {
-      std::vector<Binary> binaries(source_.definitions.size());
-      host::in_parallel(binaries.size(), 1, host::usable_threads(),
-                        [&, target = architecture](host::Share share) {
-                          for (u64 i = share.first; i < share.end; ++i)
-                            binaries[i] = compile(source_, source_.definitions[i], target);
-                        });
-      for (size_t i = 0; i < binaries.size(); ++i)
-        add_build(source_.definitions[i], binaries[i], devices);
-    }
-    UserCatalog catalog{
-        .sha256 = sha256_of({source_.path}), .headers = headers_, .notices = notices_};
-    if (!headers_.empty()) catalog.headers_sha256 = sha256_of(headers_);
-    for (const std::string& name : names_)
-      catalog.kernels.push_back(make_kernel_benchmark(name, arguments_of(name), program_));
-    return catalog;
-  }
-
- private:
   /// --args and --shared, as the case records them. A type that the signature gives anyway is left
   /// out.
   [[nodiscard]] Params arguments_of(const std::string& name) const {
@@ -53,46 +36,34 @@ class Loader {
     if (source_.shared) arguments["shared"] = canonical_shared(*source_.shared);
     if (!source_.args) return arguments;
     Strings items = split(*source_.args, ',');
-    const Signature& signature = program_->builds.begin()->second.kernels.at(name).signature;
+    const Signature& signature = loaded_.begin()->second.kernels.at(name).signature;
     for (size_t i = 0; i < items.size(); ++i)
       items[i] = canonical_args(items[i], !signature.parameters.at(i).type);
     arguments["args"] = join(items, ",");
     return arguments;
   }
 
-  void find_devices() {
-    for (const u64 index : axes_.devices) {
-      try {
-        const gpu::Device& device = gpu::open_device(static_cast<u32>(index));
-        program_->sms[static_cast<u32>(index)] = device.sms;
-        devices_[formatted("{}{}", gpu::attribute(cudaDevAttrComputeCapabilityMajor, device.index),
-                           gpu::attribute(cudaDevAttrComputeCapabilityMinor, device.index))]
-            .push_back(static_cast<u32>(index));
-      } catch (const CaseSkipped& skip) {
-        why_no_gpu_ = skip.what();  // its cases will be skipped
-      }
-    }
-    if (devices_.empty()) devices_[std::nullopt] = {};
-  }
+  Program program;
+  Strings names;  ///< of the kernels to time
+  Strings notices;
 
-  void add_build(const Params& definitions, const Binary& binary, const std::vector<u32>& devices) {
-    Build& build = program_->builds[definitions];
-    for (const u32 device : devices) {
+ private:
+  Build load_build(const Params& macros) {
+    Build build;
+    const Binary& binary = builds_->get(macros);
+    for (const auto& [device, architecture] : builds_->gpus) {
       gpu::open_device(device);
-      build.cubins[device] = std::make_shared<Cubin>(binary.image, source_.path);
+      build.cubins[device] =
+          std::make_shared<Cubin>(builds_->get(macros, device).image, source_.path);
     }
-    if (!binary.symbols && devices.empty())
-      throw EnvironmentError("reading a cubin takes a GPU, but " + why_no_gpu_);
+    if (!binary.symbols && build.cubins.empty())
+      throw EnvironmentError("reading a cubin takes a GPU, but " + builds_->why_no_gpu);
     std::vector<Signature> signatures;
     for (const Symbol& symbol :
-         binary.symbols ? *binary.symbols : build.cubins.at(devices[0])->symbols()) {
+         binary.symbols ? *binary.symbols : build.cubins.begin()->second->symbols())
       signatures.push_back(signature_of(symbol));
-    }
-    add_notice(binary.warnings);
-    for (const std::string& header : binary.headers) {
-      if (known_headers_.insert(header).second) headers_.push_back(header);
-    }
     choose_kernels(build, signatures);
+    return build;
   }
 
   void choose_kernels(Build& build, std::vector<Signature> signatures) {
@@ -113,27 +84,35 @@ class Loader {
       if (signatures.empty()) signatures = all;
     }
 
-    Strings names;
+    Strings chosen;
     for (const auto& name : wanted) {
       const Signature& signature = find_kernel(signatures, name, "--kernel", source_.path);
       const auto [entry, is_new] =
           build.kernels.insert_or_assign(distinct_name(signature, all), plan_call(signature));
-      if (std::ranges::count(names, entry->first) == 0) names.push_back(entry->first);
+      if (std::ranges::count(chosen, entry->first) == 0) chosen.push_back(entry->first);
       if (build.reference) require_same_arrays(entry->second, *build.reference);
     }
-    if (!names_.empty() && names != names_)
+    if (!names.empty() && chosen != names)
       throw InputError(source_.path +
                        " has other kernels with other -D values; choose with --kernel");
-    names_ = names;
+    names = chosen;
+  }
+
+  ArgumentList arguments_for(const Signature& signature) const try {
+    if (signature.indexing == Indexing::two_dimensional)
+      throw InputError(signature.name +
+                       " is indexed in two dimensions, by blockIdx.y and threadIdx.y, and --kernel "
+                       "launches in one.");
+    return plan_arguments(signature, source_.args);
+  } catch (const InputError& error) {
+    const std::string extension = host::extension_of(source_.path);
+    if (extension == ".ptx" || extension == ".cubin") throw;
+    throw InputError(
+        formatted("{}\nTo call it yourself, with any data and launch, copy this and edit it:\n  {}",
+                  error.what(), call_command(signature, source_.path)));
   }
 
   Call plan_call(const Signature& signature) {
-    if (signature.indexing == Indexing::two_dimensional) {
-      throw InputError(
-          formatted("{} is indexed in two dimensions, by blockIdx.y and threadIdx.y; only "
-                    "one-dimensional launches are made",
-                    signature.name));
-    }
     if (signature.indexing == Indexing::unclear) {
       add_notice(
           formatted("{} reads a y or z index. The launch is one-dimensional, so those are 0; if it "
@@ -144,7 +123,7 @@ class Loader {
     if (signature.uses_dynamic_shared.value_or(false) && !source_.shared)
       add_notice(formatted("{} declares dynamic shared memory, and gets none; {}", signature.name,
                            shared_advice));
-    Call call{signature, plan_arguments(signature, source_.args)};
+    Call call{signature, arguments_for(signature)};
     require_fit(signature, call.arguments, largest_extents());
     add_notice(explain(signature, call.arguments) +
                (source_.args ? "" : " (a guess; --args overrides it)"));
@@ -159,7 +138,7 @@ class Loader {
     u64 grid = most(axes_.grids,
                     divide_up(size, axes_.blocks.empty() ? 256 : std::ranges::min(axes_.blocks)));
     if (!axes_.blocks_per_sm.empty()) grid = 1;
-    for (const auto& [device, sms] : program_->sms)
+    for (const auto& [device, sms] : program.sms)
       grid = std::max(grid, sms * most(axes_.blocks_per_sm, 0));
     return {size, static_cast<u32>(most(axes_.blocks, 256)), grid};
   }
@@ -179,23 +158,25 @@ class Loader {
   }
 
   void add_notice(const std::string& text) {
-    if (!text.empty() && std::ranges::count(notices_, text) == 0) notices_.push_back(text);
+    if (!text.empty() && std::ranges::count(notices, text) == 0) notices.push_back(text);
   }
 
+  std::shared_ptr<Builds> builds_;
   const UserSource& source_;
   const Axes& axes_;
-  std::shared_ptr<Program> program_ = std::make_shared<Program>();
-  std::map<Architecture, std::vector<u32>> devices_;
-  std::string why_no_gpu_;
-  Strings names_;
-  Strings notices_;
-  Strings
-      headers_;  // in the order met, which unlike that of their paths is the same on every machine
-  std::set<std::string> known_headers_;
+  std::map<Params, Build> loaded_;
 };
 
 }  // namespace
 
-UserCatalog load(const UserSource& source, const Axes& axes) { return Loader(source, axes).load(); }
+void load_kernels(const std::shared_ptr<Builds>& builds, UserCatalog& catalog) {
+  const auto loader = std::make_shared<KernelLoader>(builds);
+  const std::shared_ptr<const Program> program(loader, &loader->program);
+  for (const Params& macros : builds->make_first(make_kernel_benchmark("", {}, program)))
+    program->build_for(macros);
+  for (const std::string& name : loader->names)
+    catalog.kernels.push_back(make_kernel_benchmark(name, loader->arguments_of(name), program));
+  catalog.notices = loader->notices;
+}
 
 }  // namespace gpubench::user

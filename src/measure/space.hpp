@@ -1,0 +1,49 @@
+// The combinations of macros and launch shapes in one sweep: all of them, or a search among them.
+// They are numbered, not listed, so that there can be a million.
+#pragma once
+
+#include <span>
+
+#include "measure/plan.hpp"
+
+namespace gpubench {
+
+class Space {
+ public:
+  /// Keeps the combinations that --where admits. Throws an InputError for a mistake in it, and past
+  /// the limit of combinations.
+  Space(const Axes& axes, LaunchAxes takes, const Task& sweep);
+
+  /// How many combinations there are before --where.
+  static double product(const Axes& axes, LaunchAxes takes);
+
+  [[nodiscard]] u64 size() const { return admitted_.size(); }
+  [[nodiscard]] Plan all() const;
+  [[nodiscard]] bool contains(const Case& asked) const;
+
+  /// The most that a search tries before it looks at the results. They are compiled side by side.
+  static constexpr u64 batch = 16;
+
+  /// Up to `count` more tasks to try. The first fifth of the budget is drawn at random. After that
+  /// they are the untried neighbours of the fastest result, which differ from it in one value; then
+  /// those of the next fastest, and so on. The same results and seed always give the same tasks.
+  [[nodiscard]] Plan next(std::span<const Result> tried, u64 count) const;
+
+ private:
+  [[nodiscard]] u64 digit(u64 number, size_t axis) const {
+    return number / strides_[axis] % lengths_[axis];
+  }
+  [[nodiscard]] Task task_at(u64 number) const;
+  [[nodiscard]] std::optional<u64> number_of(const Case& asked) const;
+  void apply_where();
+
+  const Axes& axes_;
+  LaunchAxes takes_;
+  Task sweep_;
+  std::vector<u64> lengths_;  // of each macro's axis, and then of the block's, the grid's and the
+                              // blocks per SM's
+  std::vector<u64> strides_;
+  std::vector<u64> admitted_;  // rising
+};
+
+}  // namespace gpubench

@@ -1,0 +1,339 @@
+// A user's calls as the variants of an ordinary benchmark.
+#include <algorithm>
+#include <filesystem>
+
+#include "base/formatted.hpp"
+#include "gpu/device.hpp"
+#include "gpu/stream.hpp"
+#include "host/facts.hpp"
+#include "measure/space.hpp"
+#include "user/builds.hpp"
+#include "user/call_data.hpp"
+#include "user/call_source.hpp"
+
+namespace gpubench::user {
+namespace {
+
+/// A case is timed on the first set of inputs, and checked once more on the second.
+constexpr size_t input_sets = 2;
+using InputSets = std::array<std::shared_ptr<const StartingValues>, input_sets>;
+
+/// A reference that takes longer than this is not run again for other macros, unless its answer is
+/// disputed.
+constexpr double slow_reference_s = 0.5;
+
+/// What the reference made of each set of inputs. It lies on the host.
+struct RightAnswers {
+  Job job;
+  Params macros;
+  InputSets inputs;
+  std::array<Reference, input_sets> references;
+  std::optional<std::string> doubt;  ///< why there are none
+  double seconds = 0;
+};
+
+/// What all the problems of one benchmark share.
+struct CallProgram {
+  std::shared_ptr<Builds> builds;
+  std::map<std::pair<Params, std::optional<u32>>, CallLibrary>
+      libraries;  // a copy for each GPU, since each has its own handles
+  std::shared_ptr<const RightAnswers>
+      last_answers;  // the CPU's and the GPU's problems can both use them
+
+  [[nodiscard]] const Calls& calls() const { return builds->source.calls; }
+
+  CallLibrary& library(const Params& macros, std::optional<u32> device) {
+    if (!device || !builds->gpus.contains(*device)) device = builds->first_gpu();
+    const std::string& image = builds->get(macros, device).image;
+    return libraries.try_emplace({macros, device}, image).first->second;
+  }
+};
+
+Dim3 block_of(const LaunchRequest& launch) {
+  return launch.block_shape.value_or(Dim3{launch.block.value_or(default_block), 1, 1});
+}
+
+void finish(Processor processor) {
+  if (processor == Processor::gpu) gpu::wait_for(gpu::current_device().stream);
+}
+
+/// Whether the GPU is still at work once the stream, and all that call_support.hpp joins to it, has
+/// drained.
+bool leaves_work_running(const std::function<void()>& run_again) {
+  for (int tries = 0; tries < 3; ++tries) {  // once may be a descheduled thread
+    if (tries > 0) run_again();
+    const double start_s = host::now_s();
+    CUDA_CHECK(cudaDeviceSynchronize());
+    if (host::now_s() - start_s < 1e-4) return false;
+  }
+  return true;
+}
+
+class CallProblem final : public Problem {
+ public:
+  CallProblem(std::shared_ptr<CallProgram> program, const Task& task, const Settings& settings)
+      : program_(std::move(program)),
+        calls_(program_->calls()),
+        job_(task.asked.job),
+        device_(task.device),
+        processor_(task.on_gpu() ? Processor::gpu : Processor::cpu),
+        sizes_(size_arguments(calls_, job_)),
+        settings_(settings) {}
+
+  BoundCase bind(const Case& asked) override {
+    const Params& macros = asked.implementation.macros;
+    const auto statement = std::ranges::find(calls_.variants, asked.implementation.variant,
+                                             [](const Statement& s) { return s.variant.name; });
+    CallLibrary& library = program_->library(macros, device_);
+    const auto function =
+        library.function(variant_symbol(static_cast<size_t>(statement - calls_.variants.begin())));
+    take_inputs(macros);
+    const Dim3 block = block_of(asked.launch);
+    const bool is_reference = statement->variant.is_reference;
+    const bool is_same_call =
+        is_reference && (!statement->variant.takes.block || block == reference_block(macros));
+    const bool in_sweep = Space::product(program_->builds->axes, statement->variant.takes) > 1;
+
+    const auto prepare = [&library, data = workspace_, inputs = inputs_](size_t set) {
+      data->prepare(inputs.at(set), library);
+    };
+    const auto run = [&library, data = workspace_, function, block, in_sweep] {
+      try {
+        data->run(library, function, block);
+      } catch (const LaunchRefused& refusal) {
+        if (in_sweep)
+          throw CaseSkipped(formatted("the GPU refuses this launch: {}", refusal.what()));
+        throw;
+      }
+    };
+    const auto run_on = [=, this](size_t set) {
+      prepare(set);
+      run();
+      finish(processor_);
+    };
+    const auto check = [=, this, data = workspace_, inputs = inputs_](size_t set) {
+      if (device_ && set == 0 && !settings_.profile && leaves_work_running([&] { run_on(set); }))
+        return Check{.fault =
+                         "it leaves work running on a stream that cannot be timed; make `stream` "
+                         "wait for that work"};
+      Check verdict = is_same_call ? check_operands(data->operands(), {.is_same_call = true})
+                                   : judge(*data, inputs, set, macros);
+      if (is_reference && !verdict.doubt) verdict.doubt = lone_reference;
+      return verdict;
+    };
+    BoundCase bound{.route = device_ ? "device pointers, between guard bands"
+                                     : "host pointers, between guard bands",
+                    .run = run,
+                    .reset = [=] { prepare(0); },
+                    .check = [=] { return check(0); }};
+    if (!is_same_call) {
+      bound.check_on_other_inputs = [=] {
+        run_on(1);
+        return check(1);
+      };
+    }
+    return bound;
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<const StartingValues> draw(const Params& macros, u64 set) const {
+    const CallLibrary& library = program_->library(macros, device_);
+    return std::make_shared<StartingValues>(calls_, library, library.describe(calls_, job_).data,
+                                            sizes_, scramble(settings_.seed, set));
+  }
+
+  /// Most macros change the code and not the data, which then stays where it is.
+  void take_inputs(const Params& macros) {
+    if (macros_with_these_inputs_.contains(macros)) return;
+    const auto first = draw(macros, 0);
+    if (!inputs_[0] || !first->same_as(*inputs_[0])) {
+      macros_with_these_inputs_.clear();
+      const auto& last = program_->last_answers;
+      inputs_ = last && last->job == job_ && first->same_as(*last->inputs[0])
+                    ? last->inputs
+                    : InputSets{first, draw(macros, 1)};
+      workspace_.reset();
+      workspace_ = std::make_shared<Workspace>(calls_, first->layouts, processor_, sizes_);
+    }
+    macros_with_these_inputs_.insert(macros);
+  }
+
+  /// The first block that is asked for with these macros: a kernel may work with no other.
+  [[nodiscard]] Dim3 reference_block(const Params& macros) const {
+    Axes axes = program_->builds->axes;
+    for (MacroAxis& macro : axes.macros) macro.values = {macros.at(macro.name)};
+    const Plan tasks = Space(axes, {.block = true}, {{job_}}).all();
+    return block_of(tasks.empty() ? LaunchRequest{} : tasks[0].asked.launch);
+  }
+
+  Check judge(const Workspace& data, const InputSets& inputs, size_t set, const Params& macros) {
+    auto& answers = program_->last_answers;
+    const auto against_answers = [&] {
+      if (answers->doubt) {
+        Check check = check_operands(data.operands(), {.is_same_call = true});
+        check.doubt = answers->doubt;
+        return check;
+      }
+      if (local_source_ != answers) local_ = {};
+      local_source_ = answers;
+      if (!local_.at(set)) local_.at(set) = beside(answers->references.at(set), data.operands());
+      return check_operands(data.operands(), *local_.at(set));
+    };
+    if (answers && answers->inputs == inputs) {
+      if (answers->macros == macros) return against_answers();
+      if (answers->seconds > slow_reference_s && !answers->doubt) {
+        if (Check check = against_answers(); !check.fault) return check;
+      }
+    }
+    local_ = {};
+    local_source_ = answers = nullptr;
+    answers = run_reference(inputs, macros);
+    return against_answers();
+  }
+
+  /// The reference's outputs, each in the kind of memory of the operand that it is compared with.
+  static Reference beside(Reference reference, const OperandList& operands) {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      Array& array = reference.operands[i].array;
+      if (operands[i].use == Use::output && operands[i].array.elements().on_device())
+        array = array.copy_in(Memory::device);
+    }
+    return reference;
+  }
+
+  [[nodiscard]] std::shared_ptr<const RightAnswers> run_reference(const InputSets& inputs,
+                                                                  const Params& macros) const {
+    const Variant& variant = calls_.variants[calls_.reference()].variant;
+    auto answers = std::make_shared<RightAnswers>(RightAnswers{job_, macros, inputs});
+    if (variant.on_gpu() && !device_ && !program_->builds->first_gpu()) {
+      answers->doubt = formatted("its reference, {}, needs a GPU, but {}", variant.name,
+                                 program_->builds->why_no_gpu);
+      return answers;
+    }
+    if (variant.on_gpu() && !device_) gpu::open_device(*program_->builds->first_gpu());
+    CallLibrary& library = program_->library(macros, device_);
+    // In arrays of its own: a stray write must not be blamed on the variant that is being checked.
+    Workspace data(calls_, inputs[0]->layouts, variant.processor, sizes_);
+    const auto answer_to = [&](const std::shared_ptr<const StartingValues>& start) {
+      data.prepare(start, library);
+      const double start_s = host::now_s();
+      in_context(formatted("in the reference, {}", variant.name), [&] {
+        data.run(library, library.function(variant_symbol(calls_.reference())),
+                 reference_block(macros));
+        finish(variant.processor);
+      });
+      answers->seconds = host::now_s() - start_s;
+      if (const auto fault = trespass(data.operands()))
+        answers->doubt = formatted("its reference, {}, is wrong: {}", variant.name, *fault);
+      return reference_of(data.operands(), settings_.tolerance, Memory::pageable);
+    };
+    std::ranges::transform(inputs, answers->references.begin(), answer_to);
+
+    // A total of terms of both signs may happen to be near 0, and is no more exact for that. Other
+    // inputs show how large it usually is.
+    const auto is_total = [](const Operand& o) {
+      return o.use == Use::output && is_floating(o.array.type().scalar) &&
+             o.array.elements().count < 16;
+    };
+    std::vector<double> typical = answers->references[0].typical;
+    for (u64 set = 1; set < 5 && std::ranges::any_of(data.operands(), is_total); ++set) {
+      const Reference other =
+          set < input_sets ? answers->references.at(set) : answer_to(draw(macros, set));
+      std::ranges::transform(typical, other.typical, typical.begin(), std::ranges::max);
+      for (Reference& reference : answers->references) reference.typical = typical;
+    }
+    return answers;
+  }
+
+  std::shared_ptr<CallProgram> program_;
+  const Calls& calls_;
+  Job job_;
+  std::optional<u32> device_;
+  Processor processor_;
+  std::vector<long long> sizes_;
+  Settings settings_;
+
+  InputSets inputs_;
+  std::set<Params> macros_with_these_inputs_;
+  std::shared_ptr<Workspace> workspace_;
+  std::shared_ptr<const RightAnswers> local_source_;
+  std::array<std::optional<Reference>, input_sets>
+      local_;  // its references, where this problem's arrays are
+};
+
+Work call_work(CallProgram& program, const Task& task) {
+  const Calls& calls = program.calls();
+  const Description description = program.library(task.asked.implementation.macros, task.device)
+                                      .describe(calls, task.asked.job);
+  Work work{.flops = description.flops};
+  u64 written_bytes = 0;
+  u64 held_bytes = 0;  // by one workspace
+  u64 kept_bytes = 0;  // on the host, of starting values
+  for (size_t i = 0; i < calls.data.size(); ++i) {
+    const u64 bytes = description.data[i].bytes();
+    const bool is_data = calls.data[i].length && !calls.data[i].is_scratch();
+    work.working_set_bytes += is_data ? bytes : 0;
+    written_bytes += is_data && !description.data[i].is_const ? bytes : 0;
+    held_bytes += (calls.data[i].initialiser ? 2 : 1) * bytes + 2 * Array::guard_bytes;
+    kept_bytes += calls.data[i].initialiser ? input_sets * bytes : 0;
+  }
+  work.bytes = description.bytes ? static_cast<u64>(*description.bytes) : work.working_set_bytes;
+  work.writes_array = written_bytes > work.working_set_bytes / 32;
+
+  const auto need = [&](bool on_gpu, u64 bytes) {
+    (on_gpu ? work.footprint.device_bytes : work.footprint.host_bytes) += bytes;
+  };
+  need(false, kept_bytes);
+  need(task.on_gpu(), held_bytes);
+  if (calls.variants.size() == 1 && !calls.variants[0].variant.takes.block) return work;
+  need(false, input_sets * written_bytes);
+  if (task.on_gpu()) need(true, input_sets * written_bytes);
+  if (const bool on_gpu = calls.variants[calls.reference()].variant.on_gpu();
+      task.on_gpu() || !on_gpu)
+    need(on_gpu, held_bytes);
+  return work;
+}
+
+/// Sizes are long long, and C++ would cut one down to an int without a word.
+void require_no_narrowing(CallProgram& program, const Params& macros) {
+  const Axes& axes = program.builds->axes;
+  std::vector<Sizes> large;
+  for (size_t i = 0; i < axes.sizes.size(); ++i) {
+    const Job job{.size = axes.sizes[i], .sizes = axes.named_sizes[i]};
+    const Sizes sizes = job.sizes.value_or(Sizes{{"n", job.size}});
+    u64 most = 0;
+    for (const auto& size : sizes) most = std::max(most, size.second);
+    for (const Layout& layout :
+         program.library(macros, std::nullopt).describe(program.calls(), job).data)
+      most = std::max(most, layout.length);
+    if (most > INT32_MAX) large.push_back(sizes);
+  }
+  if (large.empty()) return;
+  const std::string words =
+      narrowings(program.builds->source, macros, program.builds->architecture(std::nullopt), large);
+  if (words.empty()) return;
+  throw InputError(
+      formatted("a size, or a product of sizes, is past 2^31 - 1 and does not fit where it is "
+                "passed; lower --size, or widen the parameter:\n{}",
+                words));
+}
+
+}  // namespace
+
+void load_calls(const std::shared_ptr<Builds>& builds, UserCatalog& catalog) {
+  const auto program = std::make_shared<CallProgram>(CallProgram{builds});
+  const std::string name = std::filesystem::path(builds->source.path).stem();
+  Benchmark& benchmark =
+      catalog.kernels.emplace_back(Benchmark{.name = name, .subject = {.family = name}});
+  for (const Statement& statement : program->calls().variants)
+    benchmark.variants.push_back(statement.variant);
+  benchmark.work = [program](const Task& task, const Settings& /*settings*/) {
+    return call_work(*program, task);
+  };
+  benchmark.prepare = [program](const Task& task, const Settings& settings) {
+    return std::make_unique<CallProblem>(program, task, settings);
+  };
+  require_no_narrowing(*program, builds->make_first(benchmark).at(0));
+}
+
+}  // namespace gpubench::user
