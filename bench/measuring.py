@@ -1,6 +1,7 @@
 """Runs the binaries for the benchmark's sections, and holds the figures that they find."""
 import json
 import os
+import shlex
 import subprocess
 import time
 from dataclasses import dataclass
@@ -73,7 +74,7 @@ class Bench:
             # The file records its command, so it is named as a reader of the repository would name it.
             output = path.relative_to(ROOT) if path.is_relative_to(ROOT) else path
             start = time.monotonic()
-            child = subprocess.Popen([self.build / binary, *command.split(), "-q", "--json", output], cwd=ROOT)
+            child = subprocess.Popen([self.build / binary, *shlex.split(command), "-q", "--json", output], cwd=ROOT)
             _, status, usage = os.wait4(child.pid, 0)
             wall_s = time.monotonic() - start
             child.returncode = os.waitstatus_to_exitcode(status)

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import call_targets
 import exec_targets
 import harness_targets
 import kernel_targets
@@ -33,6 +34,7 @@ SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
     harness_targets.truth,
     harness_targets.quickness,
     harness_targets.gating,
+    call_targets.calls,
     exec_targets.programs,
     pictures,
     pytorch_times.pytorch,

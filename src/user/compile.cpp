@@ -198,14 +198,16 @@ Strings linked_files(const Strings& flags) {
   return files;
 }
 
-/// The compiler names the user's file by the absolute path through which it was included.
-std::string with_path_as_typed(std::string log, const std::string& path) {
-  const fs::path absolute = fs::absolute(path).lexically_normal();
-  const std::string folder = absolute.parent_path() / "";
-  const std::string typed = fs::path(path).parent_path() / "";
-  for (size_t at = log.find(folder); folder != "/" && at != std::string::npos;
-       at = log.find(folder, at + typed.size()))
-    log.replace(at, folder.size(), typed);
+/// The compiler names the generated file, and the user's by the absolute path that included it.
+std::string in_users_terms(std::string log, const std::string& generated, const std::string& path) {
+  const auto replace = [&](const std::string& old, const std::string& text) {
+    for (size_t at = log.find(old); old != "/" && at != std::string::npos;
+         at = log.find(old, at + text.size()))
+      log.replace(at, old.size(), text);
+  };
+  replace(generated, path);
+  replace(fs::absolute(path).lexically_normal().parent_path() / "",
+          fs::path(path).parent_path() / "");
   return log;
 }
 
@@ -232,7 +234,7 @@ Binary compile_calls(const UserSource& source, const Params& macros,
   // The linker wants a library after the code that needs it.
   nvcc.words.insert(nvcc.words.begin() + 1, generated);
   Binary binary = nvcc.build(words);
-  binary.log = with_path_as_typed(binary.log, source.path);
+  binary.log = in_users_terms(binary.log, generated, source.path);
   std::erase_if(binary.headers, [&](const std::string& header) {
     return fs::equivalent(header, source.path) || fs::equivalent(header, generated);
   });
