@@ -90,7 +90,7 @@ def quickness(bench: Bench) -> Iterator[Figure]:
         )
 
 
-def _gate(bench: Bench, baseline: list[Path], new: list[Path]) -> tuple[int, list[dict[str, Any]]]:
+def gate(bench: Bench, baseline: list[Path], new: list[Path]) -> tuple[int, list[dict[str, Any]]]:
     with tempfile.TemporaryDirectory() as before, tempfile.TemporaryDirectory() as after:
         for folder, files in [(before, baseline), (after, new)]:
             for file in files:
@@ -100,9 +100,9 @@ def _gate(bench: Bench, baseline: list[Path], new: list[Path]) -> tuple[int, lis
     return done.returncode, json.loads(done.stdout)["cases"]
 
 
-def _false_alarms(bench: Bench, runs: list[Path], each: int) -> tuple[int, str]:
+def false_alarms(bench: Bench, runs: list[Path], each: int) -> tuple[int, str]:
     """Sets each of 20 stretches of runs against the stretch that follows it."""
-    gates = [_gate(bench, runs[i : i + each], runs[i + each : i + 2 * each]) for i in range(20)]
+    gates = [gate(bench, runs[i : i + each], runs[i + each : i + 2 * each]) for i in range(20)]
     slower = [case for _, cases in gates for case in cases if case["verdict"] == "slower"]
     culprits = {
         "transfers" if case["memory"] == "pinned" else f"{case['variant']} at {size_text(case['size'])}"
@@ -117,11 +117,11 @@ def gating(bench: Bench) -> Iterator[Figure]:
     command = "suite --variant gpu"
     runs = [bench.run(command, again=True).path for _ in range(29)]
     for each, sides in [(5, "5 processes"), (1, "1 process")]:
-        failures, text = _false_alarms(bench, runs, each)
+        failures, text = false_alarms(bench, runs, each)
         yield Figure(f"false alarms in 20 comparisons, {sides} a side", text, "0", failures == 0)
 
     slowed = [bench.run(command, binary="bench/gpubench-slower", again=True).path for _ in range(5)]
-    code, cases = _gate(bench, runs[-5:], slowed)
+    code, cases = gate(bench, runs[-5:], slowed)
     long_cases = [case for case in cases if case["baseline_s"] > 20 * MICROSECOND]
     caught = sum(case["verdict"] == "slower" for case in long_cases)
     ratios = [case["ratio"] for case in long_cases]

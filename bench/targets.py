@@ -11,6 +11,7 @@ import exec_targets
 import harness_targets
 import kernel_targets
 import pytorch_times
+import timer_targets
 from measuring import ROOT, Bench, Figure
 from publish import table_text
 
@@ -34,6 +35,8 @@ SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
     harness_targets.truth,
     harness_targets.quickness,
     harness_targets.gating,
+    timer_targets.timers,
+    timer_targets.wander,
     call_targets.calls,
     exec_targets.programs,
     pictures,

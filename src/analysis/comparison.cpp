@@ -131,6 +131,12 @@ std::vector<std::pair<Slot, Slot>> paired_slots(const PooledSide& before, const 
 
 Match match_of(const Case& asked, const Pooled& baseline, const Pooled& candidate,
                double threshold) {
+  if (!baseline.rounds_s.empty() && baseline.rounds_s.size() == candidate.rounds_s.size()) {
+    const PairedRatio paired = paired_ratio(baseline.rounds_s, candidate.rounds_s);
+    return {
+        asked, baseline, candidate, paired.ratio, judge(paired, threshold, baseline.timer_step_s),
+        paired};
+  }
   const double ratio = candidate.median_s / baseline.median_s;
   const Allowance allowance{std::max(baseline.resolution_s, candidate.resolution_s),
                             std::max(baseline.host_wander, candidate.host_wander)};

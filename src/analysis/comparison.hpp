@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "analysis/paired.hpp"
 #include "analysis/pooled.hpp"
 #include "analysis/verdict.hpp"
 
@@ -26,6 +27,7 @@ struct Match {
   Pooled candidate;
   std::optional<double> ratio;  ///< candidate ÷ baseline; empty if either time is 0
   Judgement judgement;
+  std::optional<PairedRatio> paired;  ///< where the sides were sampled in turn; it gives `ratio`
 
   [[nodiscard]] bool on_gpu() const { return baseline.device.has_value(); }
 };

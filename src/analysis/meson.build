@@ -6,6 +6,7 @@ portable_sources += files(
   'fleet_hosts.cpp',
   'host_names.cpp',
   'identity.cpp',
+  'paired.cpp',
   'peers.cpp',
   'pooled.cpp',
   'resolution.cpp',

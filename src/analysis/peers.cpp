@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/resolution.hpp"
 #include "analysis/verdict.hpp"
 #include "base/formatted.hpp"
 #include "base/units.hpp"
@@ -56,8 +57,10 @@ FleetDevice judged(const Observed& observed, const std::map<Case, PeerTimes>& al
     if (peers.devices < 2 || !std::isnormal(own.median_s / peers.median_s)) continue;
     time.ratio = own.median_s / peers.median_s;
     if (exceeds(own.median_s, peers.median_s, tolerance, noise_s)) {
-      time.slow = own.runs_s.size() >= runs_to_confirm ||
-                  exceeds(own.median_s, peers.median_s, own.host_wander, 0);
+      // One CPU case may wander further, but it takes several to make a CPU slow.
+      const double wander = std::min(own.host_wander, usual_host_wander);
+      time.slow =
+          own.runs_s.size() >= runs_to_confirm || exceeds(own.median_s, peers.median_s, wander, 0);
       time.inconclusive = !time.slow;
     }
     logarithms += std::log(*time.ratio);

@@ -54,6 +54,8 @@ Pooled pool(const std::vector<Sighting>& sightings) {
       pooled.partly_skipped = sighting.result->reason.value_or("no reason recorded");
   }
   pooled.median_s = median(pooled.runs_s);
+  if (result.runs[0].in_turn) pooled.rounds_s = result.runs[0].samples_s;
+  pooled.timer_step_s = result.timer_step_s.value_or(0);
   pooled.host_wander = host_wander(result, pooled.median_s);
   const std::vector<double>& spread_s =
       pooled.runs_s.size() == 1 ? result.runs[0].samples_s : pooled.runs_s;

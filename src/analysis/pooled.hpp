@@ -14,9 +14,11 @@ struct Pooled {
   Status status = Status::skipped;
   std::optional<std::string> reason;
   std::set<Note> notes;
-  std::vector<double> runs_s;  ///< each run's median; empty unless the case has a time
+  std::vector<double> runs_s;    ///< each run's median; empty unless the case has a time
+  std::vector<double> rounds_s;  ///< its samples, if they were taken in turn with another version's
   double median_s = 0;
-  double margin_s = 0;      ///< how far below that median its 95% interval reaches
+  double margin_s = 0;  ///< how far below that median its 95% interval reaches
+  double timer_step_s = 0;
   double resolution_s = 0;  ///< the coarsest of its results'
   double host_wander = 0;   ///< a fraction of the time: see resolution.hpp
   std::optional<double> peak_fraction;

@@ -10,9 +10,9 @@ namespace {
 
 constexpr double cupti_wander_s = 1e-7;
 
-// Pinned transfers have wandered by ±10% on an H100's host, and 1.1 / 0.9 is 1.22.
-constexpr double transfer_wander = 0.25;
-constexpr double cpu_wander = 0.25;
+// Threads wait for the slowest, which takes nearly twice as long if it must share a core. On an
+// H200's host, 21 processes' times on 16 threads spanned 1.2× to 1.9×.
+constexpr double threaded_wander = 0.9;
 // A few instructions wait for no memory, link or other thread.
 constexpr double too_short_to_wander_s = 1e-7;
 
@@ -48,10 +48,13 @@ double grain_s(const Result& result) {
 }
 
 double host_wander(const Result& result, double seconds) {
-  if (!result.on_gpu()) return seconds < too_short_to_wander_s ? 0 : cpu_wander;
+  if (!result.on_gpu()) {
+    if (seconds < too_short_to_wander_s) return 0;
+    return result.launch.threads > 1U ? threaded_wander : usual_host_wander;
+  }
   const bool waits_for_host = result.asked.timing.includes_copies() || is_programs_copy(result) ||
                               result.notes.contains(Note::ungated);
-  return waits_for_host ? transfer_wander : 0;
+  return waits_for_host ? usual_host_wander : 0;
 }
 
 double step_of(std::span<const double> readings_s) {

@@ -16,6 +16,9 @@ double measured_resolution_s(const Result& result);
 /// of the resolution if that is more.
 double grain_s(const Result& result);
 
+/// Pinned transfers have wandered by ±10% on an H100's host, and 1.1 / 0.9 is 1.22.
+constexpr double usual_host_wander = 0.25;
+
 /// How much longer another process may take over the same work, as a fraction, for no reason but
 /// the state of the host. It is 0 for a case that the host has no part in.
 double host_wander(const Result& result, double seconds);

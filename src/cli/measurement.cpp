@@ -35,18 +35,6 @@ struct Outcome {
   int code;
 };
 
-int exit_code_of(const Report& report) {
-  const auto any = [&](Status status) {
-    return std::ranges::count(report.results, status, &Result::status) > 0;
-  };
-  if (any(Status::failed)) return exit_code::failure;
-  if (any(Status::wrong)) return exit_code::bad_result;
-  if (std::ranges::any_of(report.results, &Result::timed)) return exit_code::fine;
-  print_error("no case could run" +
-              (report.results.empty() ? "" : ": " + report.results[0].reason.value_or("")));
-  return exit_code::failure;
-}
-
 /// Why one of the plan's GPUs cannot be used, if any cannot.
 std::optional<std::string> missing_gpu(const Measurement& measurement, Hardware& hardware) {
   std::set<u32> devices;
@@ -88,20 +76,11 @@ Outcome measure_here(const Invocation& invocation, const Measurement& measuremen
     if (!options.outputs.quiet) std::ranges::for_each(options.notices, print_notice);
     if (missing) print_error("a GPU was asked for, but " + *missing);
   }
-  try {
+  const std::optional<int> stopped = code_if_stopped([&] {
     Monitor monitor(outcome.report, turn.journal, turn.run, options);
     measure(measurement.plan, turn.run, measurement.catalog, hardware, outcome.report, monitor);
-  } catch (const Interrupted& interruption) {
-    outcome.code = exit_code::signal_base + interruption.signal;
-    return outcome;
-  } catch (const std::bad_alloc&) {
-    report_out_of_memory();
-    return outcome;
-  } catch (
-      const std::exception& error) {  // whatever it was, the finished cases are still worth saving
-    print_error(formatted("stopped: {}", error.what()));
-    return outcome;
-  }
+  });
+  if (stopped) return {std::move(outcome.report), *stopped};
   const bool runs_remain = turn.run < options.settings.runs && outcome.report.has_findings();
   outcome.code = runs_remain ? exit_code::fine
                  : missing   ? exit_code::failure
@@ -158,6 +137,33 @@ int measure_in_children(const Strings& words, u64 runs, const Outputs& outputs) 
 
 }  // namespace
 
+std::optional<int> code_if_stopped(const std::function<void()>& measuring) {
+  try {
+    measuring();
+    return std::nullopt;
+  } catch (const Interrupted& interruption) {
+    return exit_code::signal_base + interruption.signal;
+  } catch (const std::bad_alloc&) {
+    report_out_of_memory();
+  } catch (const std::exception& error) {
+    // Whatever it was, the finished cases are still worth saving.
+    print_error(formatted("stopped: {}", error.what()));
+  }
+  return exit_code::failure;
+}
+
+int exit_code_of(const Report& report) {
+  const auto any = [&](Status status) {
+    return std::ranges::count(report.results, status, &Result::status) > 0;
+  };
+  if (any(Status::failed)) return exit_code::failure;
+  if (any(Status::wrong)) return exit_code::bad_result;
+  if (std::ranges::any_of(report.results, &Result::timed)) return exit_code::fine;
+  print_error("no case could run" +
+              (report.results.empty() ? "" : ": " + report.results[0].reason.value_or("")));
+  return exit_code::failure;
+}
+
 int run_measurement(const Command& command, MeasureOptions& options, Hardware& hardware,
                     const std::function<Measurement()>& plan) {
   const Invocation invocation{command, options, hardware};
@@ -168,6 +174,7 @@ int run_measurement(const Command& command, MeasureOptions& options, Hardware& h
   if (settings.profile && options.axes.timer == Timer::cupti)
     throw InputError(
         "--profile is for another profiler, and CUPTI serves only one; leave out --timer");
+  require_fit_for_against(options);
   if (options.timeout_s) hardware.set_timeout(*options.timeout_s);
   // With no GPU at all, the first one's rows say why.
   for (u64 index = 1, count = options.all_devices ? hardware.machine().gpus.size() : 0;
@@ -183,7 +190,7 @@ int run_measurement(const Command& command, MeasureOptions& options, Hardware& h
 
   Outputs outputs(options.outputs);
   outputs.protect(command.operands);
-  outputs.protect_results([](const std::string& /*path*/) { return true; });
+  outputs.protect_results([&](const std::string& /*path*/) { return !options.against; });
   if (options.resume && outputs.journal() == nullptr)
     throw InputError("--resume needs --json FILE, the file to go on with");
   if (!options.dry_run) host::catch_signals(host::SecondSignal::ends_process);
@@ -192,6 +199,10 @@ int run_measurement(const Command& command, MeasureOptions& options, Hardware& h
   const Measurement measurement = plan();
   outputs.protect(measurement.inputs);
   if (options.dry_run) return dry_run(measurement, options, outputs);
+  if (options.against) {
+    return run_against(measurement, options, hardware, starting_report(invocation, measurement, {}),
+                       outputs);
+  }
   return deliver(measure_here(invocation, measurement, {.journal = outputs.journal()}), outputs);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/outputs.hpp"
+#include "cli/verdicts.hpp"
 #include "measure/hardware.hpp"
 #include "measure/plan.hpp"
 
@@ -21,6 +22,8 @@ struct MeasureOptions {
   std::optional<std::string> label;
   bool verbose = false;
   Strings notices;
+  std::optional<std::string> against;  ///< the old version's file
+  VerdictOptions verdicts;
   // What --runs tells each of its processes:
   std::optional<u64> run_number;
   std::optional<std::string> journal;
@@ -60,6 +63,17 @@ struct Measurement {
 /// code. `plan` may complete the options, compile code and use the GPU.
 int run_measurement(const Command& command, MeasureOptions& options, Hardware& hardware,
                     const std::function<Measurement()>& plan);
+
+/// Runs the measuring itself. If an error or a signal stops it, says so and returns the exit code.
+std::optional<int> code_if_stopped(const std::function<void()>& measuring);
+/// For a report that was measured to its end.
+int exit_code_of(const Report& report);
+
+/// Throws an InputError for flags that do not go with --against, or that need it.
+void require_fit_for_against(const MeasureOptions& options);
+/// Measures both versions, starting from an empty report, and delivers their comparison.
+int run_against(const Measurement& measurement, const MeasureOptions& options, Hardware& hardware,
+                Report fresh, Outputs outputs);
 
 /// Lists the cases and the memory that each needs. It replaces no file.
 int dry_run(const Measurement& measurement, const MeasureOptions& options, Outputs& outputs);

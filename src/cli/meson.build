@@ -1,4 +1,5 @@
 portable_sources += files(
+  'against.cpp',
   'command.cpp',
   'commands/builtin.cpp',
   'commands/compare.cpp',
@@ -23,4 +24,5 @@ portable_sources += files(
   'run_flags.cpp',
   'run_options.cpp',
   'saved.cpp',
+  'verdicts.cpp',
 )

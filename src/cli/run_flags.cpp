@@ -178,6 +178,13 @@ void add_run_flags(Command& command, RunOptions& options) {
   add_compiler_flags(command, source);
   add_seed_flag(command, options);
 
+  command.section("Two versions");
+  command.option("--against", "FILE",
+                 "an older version of the file: time both in turn, check the answers by the old "
+                 "one's, and judge as compare does",
+                 options.against);
+  add_verdict_flags(command, options.verdicts);
+
   command.section(axes_title);
   command.repeatable("-n,--size", "[NAME=]LIST",
                      "a size, like M=1024 or N=2*M. With no name it is n (default 2^26)",

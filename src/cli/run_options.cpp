@@ -110,7 +110,7 @@ void require_one_form(const RunOptions& options) {
   refuse_if(
       std::ranges::any_of(axes.block_shapes, [](const auto& shape) { return shape.has_value(); }),
       "a --block of several dimensions", true);
-  if (!has_calls && source.tolerance && !source.reference)
+  if (!has_calls && source.tolerance && !source.reference && !source.against)
     throw InputError("--tolerance needs --reference, the kernel to compare with");
 }
 
@@ -186,6 +186,7 @@ RunOptions complete_run_options(const Command& command, const AddFlags& add_flag
 
   UserSource& source = options.source;
   source.path = path;
+  source.against = options.against;
   for (const user::Snippet& snippet : options.snippets) source.calls.add(snippet);
   require_one_form(options);
   settle_size_names(options);

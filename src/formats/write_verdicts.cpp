@@ -41,6 +41,9 @@ void add_match_rows(Json& rows, const Comparison& comparison) {
       row["confirmed"] = match.judgement.confirmed;
       row["p_value"] = or_null(match.judgement.p_value);
       row["regressed"] = match.judgement.verdict == Verdict::slower;
+      row["rounds"] = match.paired ? Json(match.paired->rounds) : Json();
+      row["ratio_low"] = match.paired ? Json(match.paired->low) : Json();
+      row["ratio_high"] = match.paired ? Json(match.paired->high) : Json();
       if (match.candidate.ran_as) row["new_case"] = case_fields(*match.candidate.ran_as);
       rows.push_back(std::move(row));
     }

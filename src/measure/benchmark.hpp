@@ -15,6 +15,12 @@ namespace gpubench {
 
 enum class Processor { cpu, gpu };
 
+/// Which of two versions of the code, in `run --against`.
+enum class Version { current, old };
+
+/// The advice of a case that is bound to the old version.
+constexpr const char* in_old_version = ". That was in the old version";
+
 /// The launch axes that mean something to a variant.
 struct LaunchAxes {
   bool block = false;
@@ -87,6 +93,9 @@ class Problem {
  public:
   virtual ~Problem() = default;
   virtual BoundCase bind(const Case& asked) = 0;
+  /// The same case in the old version of the code, if there is one. It works on the same arrays, so
+  /// that where they lie in memory favours neither version.
+  virtual BoundCase bind_old(const Case& asked) { return bind(asked); }
 };
 
 struct Axes;

@@ -50,50 +50,60 @@ bool may_fit_in_cache(const Task& task, const Work& work, const Machine& machine
 
 }  // namespace
 
-void CaseRunner::add_run(Result& result) {
+void CaseRunner::add_run(Result& result, Version version) {
   const auto range = hardware_.range(describe(result.asked));
   const Settings& settings = report_.settings;
-  const Benchmark& benchmark = benchmark_named(catalog_, result.asked.job.kernel);
-  result.subject = benchmark.subject;
-  const Work work = benchmark.work(result, settings);
-  result.flops = work.flops;
-  result.bytes = work.bytes;
-  result.bytes_lower_bound = work.bytes_lower_bound;
-  result.working_set_bytes = work.working_set_bytes;
-
-  const Timing& timing = result.asked.timing;
-  if (timing.timer == Timer::cupti && timing.memory == Memory::managed)
-    throw CaseSkipped("the cupti timer does not see pages migrate; use --timer events");
-  prepare(result);
-  if (!settings.profile) result.timer_step_s = stopwatch_->step_s(timing.timer);
-  result.resolution_s = measured_resolution_s(result);
-  stopwatch_->start_case();
-  const BoundCase bound = problem_->bind(result.asked);
-  result.launch = bound.launch;
-  observer_.selected(result, bound.launch, bound.route);
-
-  bound.poison();
-  // Not gated: a first launch loads its code, which waits for the stream.
-  const double first_s = time(bound, {.timer = timing.timer});
-  if (!passes_check(bound.check, result, "")) return;
+  const Work work = start(result);
+  const BoundCase bound = bind(result, version);
+  const auto first_s = checked_run(bound, result);
+  if (!first_s) return;
   if (settings.profile) {
-    result.runs.push_back({.samples_s = {first_s}});
+    result.runs.push_back({.samples_s = {*first_s}});
     take_notes(result, work);
     return;
   }
 
   bound.poison();  // so that the second check judges what the timed runs wrote
-  const TakeSample take = [&] { return time(bound, conditions_of(timing)); };
-  warm_up(take, first_s, *stopwatch_, settings);
-  result.runs.push_back(collect_samples(take, first_s, result, allowance_, *stopwatch_, settings));
+  const TakeSample take = [&] { return time(bound, conditions_of(result.asked.timing)); };
+  warm_up(take, *first_s, *stopwatch_, settings);
+  result.runs.push_back(collect_samples(take, *first_s, result, allowance_, *stopwatch_, settings));
   observer_.executed(result, stopwatch_->activities());
   take_notes(result, work);
   if (!passes_check(bound.check, result, "after timing, ")) return;
   if (settings.energy) add_energy(result, stopwatch_->energy(bound));
-  if (const Check other = bound.check_on_other_inputs ? bound.check_on_other_inputs() : Check{};
-      other.fault)
-    passes_check([&] { return other; }, result,
-                 "on other inputs after timing (does it keep an earlier answer?), ");
+  passes_on_other_inputs(bound, result);
+}
+
+void CaseRunner::add_paired_run(Result& old, Result& fresh, double threshold) {
+  const auto range = hardware_.range(describe(fresh.asked));
+  const Settings& settings = report_.settings;
+  const Work work = start(fresh);
+  old = fresh;
+  const BoundCase old_bound = bind(old, Version::old);
+  const BoundCase new_bound = bind(fresh, Version::current);
+  const auto first_s = checked_run(old_bound, old);
+  if (!first_s || !checked_run(new_bound, fresh)) return;
+
+  const Conditions conditions = conditions_of(fresh.asked.timing);
+  const TakeSample take_old = [&] { return time(old_bound, conditions); };
+  const TakeSample take_new = [&] { return time(new_bound, conditions); };
+  warm_up([&] { return take_old() + take_new(); }, *first_s, *stopwatch_, settings);
+  auto [old_run, new_run] =
+      collect_rounds(take_old, take_new, threshold, fresh.timer_step_s.value_or(0), allowance_,
+                     *stopwatch_, settings);
+
+  // The versions share their outputs, so each runs once more for its second check.
+  const auto finish = [&](const BoundCase& bound, Result& result, Run& run) {
+    bound.poison();
+    time(bound, conditions);
+    observer_.executed(result, stopwatch_->activities());
+    result.runs.push_back(std::move(run));
+    return passes_check(bound.check, result, "after timing, ") &&
+           passes_on_other_inputs(bound, result);
+  };
+  if (!finish(old_bound, old, old_run) || !finish(new_bound, fresh, new_run)) return;
+  take_notes(fresh, work);
+  old.notes = fresh.notes;  // what the card did, it did to both
 }
 
 void CaseRunner::hold_final(std::span<Result> finalists) {
@@ -128,6 +138,43 @@ void CaseRunner::sample_finalist(Result& finalist, bool checked) {
     finalist.reject(Status::failed, std::string("in the final, ") + error.what());
     throw;
   }
+}
+
+/// Fills in what is known before anything runs, and readies the problem and the stopwatch.
+Work CaseRunner::start(Result& result) {
+  const Settings& settings = report_.settings;
+  const Benchmark& benchmark = benchmark_named(catalog_, result.asked.job.kernel);
+  result.subject = benchmark.subject;
+  const Work work = benchmark.work(result, settings);
+  result.flops = work.flops;
+  result.bytes = work.bytes;
+  result.bytes_lower_bound = work.bytes_lower_bound;
+  result.working_set_bytes = work.working_set_bytes;
+
+  const Timing& timing = result.asked.timing;
+  if (timing.timer == Timer::cupti && timing.memory == Memory::managed)
+    throw CaseSkipped("the cupti timer does not see pages migrate; use --timer events");
+  prepare(result);
+  if (!settings.profile) result.timer_step_s = stopwatch_->step_s(timing.timer);
+  result.resolution_s = measured_resolution_s(result);
+  stopwatch_->start_case();
+  return work;
+}
+
+BoundCase CaseRunner::bind(Result& result, Version version) {
+  BoundCase bound =
+      version == Version::old ? problem_->bind_old(result.asked) : problem_->bind(result.asked);
+  result.launch = bound.launch;
+  observer_.selected(result, bound.launch, bound.route);
+  return bound;
+}
+
+/// Returns its seconds, unless the answer was wrong.
+std::optional<double> CaseRunner::checked_run(const BoundCase& bound, Result& result) {
+  bound.poison();
+  // Not gated: a first launch loads its code, which waits for the stream.
+  const double seconds = time(bound, {.timer = result.asked.timing.timer});
+  return passes_check(bound.check, result, "") ? std::optional(seconds) : std::nullopt;
 }
 
 void CaseRunner::prepare(const Task& task) {
@@ -189,6 +236,13 @@ bool CaseRunner::passes_check(const std::function<Check()>& judge, Result& resul
                     (check.doubt && check.doubt != lone_reference ? "; " + *check.doubt : "");
   }
   return true;
+}
+
+bool CaseRunner::passes_on_other_inputs(const BoundCase& bound, Result& result) {
+  const Check other = bound.check_on_other_inputs ? bound.check_on_other_inputs() : Check{};
+  return !other.fault ||
+         passes_check([&] { return other; }, result,
+                      "on other inputs after timing (does it keep an earlier answer?), ");
 }
 
 void CaseRunner::take_notes(Result& result, const Work& work) {

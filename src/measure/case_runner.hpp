@@ -20,7 +20,10 @@ class CaseRunner {
         allowance_(sample_allowance) {}
 
   /// Adds one run to the result, or rejects it as wrong.
-  void add_run(Result& result);
+  void add_run(Result& result, Version version = Version::current);
+
+  /// Adds a run to both results, sampled in turn. It stops as soon as it rejects either.
+  void add_paired_run(Result& old, Result& fresh, double threshold);
 
   /// Measures finalists that share a problem again, in turn, so that a drift in the machine falls
   /// on all of them alike. One that raises an error is marked failed before the error is passed on.
@@ -30,11 +33,15 @@ class CaseRunner {
   void forget_problem() { problem_.reset(); }
 
  private:
+  Work start(Result& result);
+  BoundCase bind(Result& result, Version version);
+  std::optional<double> checked_run(const BoundCase& bound, Result& result);
   void prepare(const Task& task);
   void require_memory(const Task& task);
   double time(const BoundCase& bound, Conditions conditions);
   void sample_finalist(Result& finalist, bool checked);
   bool passes_check(const std::function<Check()>& judge, Result& result, std::string_view when);
+  bool passes_on_other_inputs(const BoundCase& bound, Result& result);
   void take_notes(Result& result, const Work& work);
 
   const Catalog& catalog_;

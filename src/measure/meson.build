@@ -1,4 +1,5 @@
 portable_sources += files(
+  'against.cpp',
   'case_runner.cpp',
   'plan.cpp',
   'runner.cpp',
@@ -7,6 +8,7 @@ portable_sources += files(
   'suite.cpp',
 )
 unit_test_sources += files(
+  'against_test.cpp',
   'runner_test.cpp',
   'space_test.cpp',
 )

@@ -26,4 +26,10 @@ void warm_up(const TakeSample& take, double first_s, Stopwatch& stopwatch,
 Run collect_samples(const TakeSample& take, double first_s, const Result& result, u64 allowance,
                     Stopwatch& stopwatch, const Settings& settings);
 
+/// Takes a sample of each version in every round, until their ratio is known to --max-noise and to
+/// a quarter of the threshold, or to a step of the timer. The other limits are as above.
+std::pair<Run, Run> collect_rounds(const TakeSample& take_old, const TakeSample& take_new,
+                                   double threshold, double step_s, u64 allowance,
+                                   Stopwatch& stopwatch, const Settings& settings);
+
 }  // namespace gpubench

@@ -49,6 +49,7 @@ struct Answer {
 struct Run {
   std::vector<double> samples_s;
   std::optional<double> sampling_s;  ///< the wall time it took to collect them
+  bool in_turn = false;  ///< with another version's, a sample of each in every round; never saved
 
   bool operator==(const Run&) const = default;
 };

@@ -55,8 +55,9 @@ bool is_disturbed_change(const Match& match) {
 }
 
 bool is_same_past_threshold(const Match& match, double threshold) {
-  const auto [least, most] = std::minmax(match.baseline.median_s, match.candidate.median_s);
-  return match.judgement.verdict == Verdict::same && exceeds(most, least, threshold, 0);
+  const double ratio = match.ratio.value_or(1);
+  return match.judgement.verdict == Verdict::same &&
+         exceeds(std::max(ratio, 1 / ratio), 1, threshold, 0);
 }
 
 /// Its resolution is not its timer's, but the range of its own runs.
@@ -69,16 +70,19 @@ double deciding_resolution_s(const Comparison& comparison) {
   double largest_s = 0;
   for (const Contrast& contrast : comparison.contrasts) {
     for (const Match& match : contrast.matches) {
-      if (is_same_past_threshold(match, comparison.threshold) && !is_copy_in_program(match))
-        largest_s =
-            std::max({largest_s, match.baseline.resolution_s, match.candidate.resolution_s});
+      if (!is_same_past_threshold(match, comparison.threshold) || is_copy_in_program(match))
+        continue;
+      largest_s = std::max(largest_s, match.paired ? match.baseline.timer_step_s
+                                                   : std::max(match.baseline.resolution_s,
+                                                              match.candidate.resolution_s));
     }
   }
   return largest_s;
 }
 
 bool is_within_wander(const Match& match) {
-  return match.judgement.verdict == Verdict::inconclusive && !match.judgement.p_value;
+  return match.judgement.verdict == Verdict::inconclusive && !match.judgement.p_value &&
+         !match.paired;
 }
 
 /// Cases that some of a folder's files skipped and others timed.
@@ -131,11 +135,15 @@ Lines compare_outcome(const Comparison& comparison) {
   const auto advise = [&](bool applies, const std::string& advice) {
     if (applies) lines.push_back({advice, Tone::warning});
   };
-  advise(any_match(comparison, is_unconfirmed_change),
-         formatted("A verdict with ? is unconfirmed: a side has fewer than {} runs. Measure with "
-                   "--runs 5, or give a "
-                   "folder of files for each side.",
-                   runs_to_confirm));
+  advise(any_match(comparison, [](const Match& m) { return m.paired && !m.judgement.confirmed; }),
+         "A case's rounds were too few or too scattered to confirm its verdict. Take more with "
+         "--iterations.");
+  advise(
+      any_match(comparison, [](const Match& m) { return !m.paired && is_unconfirmed_change(m); }),
+      formatted("A verdict with ? is unconfirmed: a side has fewer than {} runs. Measure with "
+                "--runs 5, or give a "
+                "folder of files for each side.",
+                runs_to_confirm));
   advise(any_match(comparison,
                    [](const Match& m) {
                      return m.judgement.verdict == Verdict::inconclusive && m.judgement.p_value;

@@ -29,6 +29,12 @@ std::string change_text(double ratio) {
          percent_text(change, change < 0.0995 ? 1 : 0);
 }
 
+std::string interval_text(const Match& match) {
+  if (!match.paired) return "";
+  return formatted("{:+.1f}% to {:+.1f}%", 100 * (match.paired->low - 1),
+                   100 * (match.paired->high - 1));
+}
+
 std::string case_name(Case asked, const Pooled& side) {
   if (side.part_of_program) {
     return formatted("{} {}{}", brief_name(asked.job.kernel, page_width), full_extent_text(asked),
@@ -91,6 +97,7 @@ void add_matches(Document& page, const std::string& title, const Contrast& contr
                      {"new", right},
                      {"ratio", right},
                      {"change", right},
+                     {"95% interval", right},
                      {"peak", right},
                      {"verdict"}}};
   const auto weigh = [](const Match& match) {
@@ -104,6 +111,7 @@ void add_matches(Document& page, const std::string& title, const Contrast& contr
                              {seconds_text(match.candidate.median_s)},
                              {match.ratio ? ratio_text(*match.ratio) : ""},
                              {match.ratio ? change_text(*match.ratio) : ""},
+                             {interval_text(match)},
                              {peaks_text(match)},
                              verdict_cell(match)};
   });

@@ -52,6 +52,10 @@ Builds::Builds(UserSource user_source, Axes its_axes)
       why_no_gpu = skip.what();  // its cases will be skipped
     }
   }
+  if (!source.against) return;
+  UserSource old_source = source;
+  old_source.path = *std::exchange(old_source.against, std::nullopt);
+  old = std::make_shared<Builds>(std::move(old_source), axes);
 }
 
 std::optional<u32> Builds::first_gpu() const {
@@ -128,6 +132,12 @@ std::vector<Params> Builds::make_first(const Benchmark& benchmark) {
     }
   }
   if (failed_.size() == binaries_.size()) throw InputError(failure_text(failed_[0]));
+  if (old) {
+    old->make_first(benchmark);
+    for (const auto& why : {fault(), old->fault()}) {
+      if (why) throw InputError(*why);
+    }
+  }
   std::vector<Params> compiled;
   for (const Task& task : tasks) {
     const Params& macros = task.asked.implementation.macros;
@@ -167,6 +177,10 @@ UserCatalog load(const UserSource& source, const Axes& axes) {
   catalog.sha256 = sha256_of({source.path});
   catalog.headers = builds->headers;
   if (!catalog.headers.empty()) catalog.headers_sha256 = sha256_of(catalog.headers);
+  if (builds->old) {
+    catalog.headers.push_back(builds->old->source.path);
+    std::ranges::copy(builds->old->headers, std::back_inserter(catalog.headers));
+  }
   for (Benchmark& benchmark : catalog.kernels) {
     benchmark.searched = {builds, &builds->axes};
     benchmark.get_ready = [builds](std::span<const Task> tasks) { builds->make(tasks); };

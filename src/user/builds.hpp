@@ -20,7 +20,7 @@ class Builds {
 
   /// Compiles what these benchmarks will start with: all their builds or, under a budget, a
   /// search's first. Returns the macros of those that compiled. Throws an InputError, in the
-  /// compiler's words, if none did.
+  /// compiler's words, if none did; or with an old version, unless all of both versions did.
   std::vector<Params> make_first(const Benchmark& benchmark);
 
   /// For this GPU, or with none, for any. Throws CaseSkipped, with the first error, if it did not
@@ -41,6 +41,7 @@ class Builds {
   Strings
       headers;  ///< in the order met, which unlike that of their paths is the same on every machine
   Strings warnings;
+  std::shared_ptr<Builds> old;  ///< of the file that --against names
 
  private:
   using Key = std::pair<Params, Architecture>;

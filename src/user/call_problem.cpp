@@ -35,18 +35,23 @@ struct RightAnswers {
 /// What all the problems of one benchmark share.
 struct CallProgram {
   std::shared_ptr<Builds> builds;
-  std::map<std::pair<Params, std::optional<u32>>, CallLibrary>
+  std::map<std::tuple<Params, std::optional<u32>, Version>, CallLibrary>
       libraries;  // a copy for each GPU, since each has its own handles
   std::shared_ptr<const RightAnswers>
       last_answers;  // the CPU's and the GPU's problems can both use them
 
   [[nodiscard]] const Calls& calls() const { return builds->source.calls; }
 
-  CallLibrary& library(const Params& macros, std::optional<u32> device) {
+  CallLibrary& library(const Params& macros, std::optional<u32> device,
+                       Version version = Version::current) {
     if (!device || !builds->gpus.contains(*device)) device = builds->first_gpu();
-    const std::string& image = builds->get(macros, device).image;
-    return libraries.try_emplace({macros, device}, image).first->second;
+    const std::string& image =
+        (version == Version::old ? builds->old : builds)->get(macros, device).image;
+    return libraries.try_emplace({macros, device, version}, image).first->second;
   }
+
+  /// The version whose reference is right.
+  [[nodiscard]] Version trusted() const { return builds->old ? Version::old : Version::current; }
 };
 
 Dim3 block_of(const LaunchRequest& launch) {
@@ -80,16 +85,20 @@ class CallProblem final : public Problem {
         sizes_(size_arguments(calls_, job_)),
         settings_(settings) {}
 
-  BoundCase bind(const Case& asked) override {
+  BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current); }
+  BoundCase bind_old(const Case& asked) override { return bind_version(asked, Version::old); }
+
+ private:
+  BoundCase bind_version(const Case& asked, Version version) {
     const Params& macros = asked.implementation.macros;
     const auto statement = std::ranges::find(calls_.variants, asked.implementation.variant,
                                              [](const Statement& s) { return s.variant.name; });
-    CallLibrary& library = program_->library(macros, device_);
+    CallLibrary& library = program_->library(macros, device_, version);
     const auto function =
         library.function(variant_symbol(static_cast<size_t>(statement - calls_.variants.begin())));
     take_inputs(macros);
     const Dim3 block = block_of(asked.launch);
-    const bool is_reference = statement->variant.is_reference;
+    const bool is_reference = statement->variant.is_reference && version == program_->trusted();
     const bool is_same_call =
         is_reference && (!statement->variant.takes.block || block == reference_block(macros));
     const bool in_sweep = Space::product(program_->builds->axes, statement->variant.takes) > 1;
@@ -125,7 +134,8 @@ class CallProblem final : public Problem {
                                      : "host pointers, between guard bands",
                     .run = run,
                     .reset = [=] { prepare(0); },
-                    .check = [=] { return check(0); }};
+                    .check = [=] { return check(0); },
+                    .advice = version == Version::old ? in_old_version : ""};
     if (!is_same_call) {
       bound.check_on_other_inputs = [=] {
         run_on(1);
@@ -135,7 +145,6 @@ class CallProblem final : public Problem {
     return bound;
   }
 
- private:
   [[nodiscard]] std::shared_ptr<const StartingValues> draw(const Params& macros, u64 set) const {
     const CallLibrary& library = program_->library(macros, device_);
     return std::make_shared<StartingValues>(calls_, library, library.describe(calls_, job_).data,
@@ -146,6 +155,10 @@ class CallProblem final : public Problem {
   void take_inputs(const Params& macros) {
     if (macros_with_these_inputs_.contains(macros)) return;
     const auto first = draw(macros, 0);
+    if (program_->builds->old &&
+        program_->library(macros, device_, Version::old).describe(calls_, job_).data !=
+            first->layouts)
+      throw CaseFailed("the data has other types or lengths in the old version");
     if (!inputs_[0] || !first->same_as(*inputs_[0])) {
       macros_with_these_inputs_.clear();
       const auto& last = program_->last_answers;
@@ -211,17 +224,19 @@ class CallProblem final : public Problem {
       return answers;
     }
     if (variant.on_gpu() && !device_) gpu::open_device(*program_->builds->first_gpu());
-    CallLibrary& library = program_->library(macros, device_);
+    CallLibrary& library = program_->library(macros, device_, program_->trusted());
     // In arrays of its own: a stray write must not be blamed on the variant that is being checked.
     Workspace data(calls_, inputs[0]->layouts, variant.processor, sizes_);
     const auto answer_to = [&](const std::shared_ptr<const StartingValues>& start) {
       data.prepare(start, library);
       const double start_s = host::now_s();
-      in_context(formatted("in the reference, {}", variant.name), [&] {
-        data.run(library, library.function(variant_symbol(calls_.reference())),
-                 reference_block(macros));
-        finish(variant.processor);
-      });
+      in_context(formatted("in the {}reference, {}", program_->builds->old ? "old version's " : "",
+                           variant.name),
+                 [&] {
+                   data.run(library, library.function(variant_symbol(calls_.reference())),
+                            reference_block(macros));
+                   finish(variant.processor);
+                 });
       answers->seconds = host::now_s() - start_s;
       if (const auto fault = trespass(data.operands()))
         answers->doubt = formatted("its reference, {}, is wrong: {}", variant.name, *fault);
@@ -285,7 +300,8 @@ Work call_work(CallProgram& program, const Task& task) {
   };
   need(false, kept_bytes);
   need(task.on_gpu(), held_bytes);
-  if (calls.variants.size() == 1 && !calls.variants[0].variant.takes.block) return work;
+  if (calls.variants.size() == 1 && !calls.variants[0].variant.takes.block && !program.builds->old)
+    return work;
   need(false, input_sets * written_bytes);
   if (task.on_gpu()) need(true, input_sets * written_bytes);
   if (const bool on_gpu = calls.variants[calls.reference()].variant.on_gpu();

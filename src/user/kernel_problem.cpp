@@ -81,23 +81,38 @@ class KernelProblem final : public Problem {
   KernelProblem(std::shared_ptr<const Program> program, const Task& task, u64 seed)
       : program_(std::move(program)), device_(task.device.value_or(0)), seed_(seed) {}
 
-  BoundCase bind(const Case& asked) override {
-    const Build& build = program_->build_for(asked.implementation.macros);
+  BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current); }
+  BoundCase bind_old(const Case& asked) override { return bind_version(asked, Version::old); }
+
+ private:
+  BoundCase bind_version(const Case& asked, Version version) {
+    const Build& current = program_->build_for(asked.implementation.macros);
+    const Build& build = version == Version::old ? *current.old : current;
     const Call& call = build.kernels.at(asked.job.kernel);
     const Extents extents = program_->extents_of({asked, device_});
-    if (&build != build_ || depends_on_shape(call)) {
+    // An old version has the right answer: its reference's, or else its own from the same launch.
+    const Build& trusted = current.old ? *current.old : current;
+    const bool by_old_kernel = current.old && !trusted.reference;
+    const std::optional<Call> right =
+        by_old_kernel ? trusted.kernels.at(asked.job.kernel) : trusted.reference;
+    const auto extents_for = [&](const Call& c) {
+      return by_old_kernel ? extents : reference_extents(c, extents);
+    };
+    if (&current != build_ || ((depends_on_shape(call) || by_old_kernel) && extents != extents_)) {
       build_ = nullptr;
       operands_ = {};
       expected_ = {};
       operands_ = make_operands(call, extents, {});
-      if (build.reference)
-        run_reference(build, *build.reference, reference_extents(*build.reference, extents));
-      build_ = &build;
+      if (right)
+        run_reference(trusted, *right, extents_for(*right),
+                      by_old_kernel ? "the old version" : "the reference kernel");
+      build_ = &current;
+      extents_ = extents;
     }
     Reference reference = expected_;
-    reference.is_same_call = build.reference &&
-                             build.reference->signature.symbol == call.signature.symbol &&
-                             extents == reference_extents(call, extents);
+    reference.is_same_call = right && &build == &trusted &&
+                             right->signature.symbol == call.signature.symbol &&
+                             extents == extents_for(call);
     Invocation invocation = invocation_of(build, call, operands_, extents);
     // Outputs cannot be poisoned: the kernel may read them. They start from zeros or from known
     // values.
@@ -114,10 +129,9 @@ class KernelProblem final : public Problem {
                 [&call, operands = operands_, reference] {
                   return explained(check_operands(operands, reference), call, reference);
                 },
-            .advice = advice_for(call)};
+            .advice = advice_for(call) + (version == Version::old ? in_old_version : "")};
   }
 
- private:
   /// A kernel that changes nothing has most likely been given the wrong arguments.
   static Check explained(Check check, const Call& call, const Reference& reference) {
     if (check.doubt != nothing_changed) return check;
@@ -181,17 +195,16 @@ class KernelProblem final : public Problem {
             divide_up(extents.size, program_->reference_block)};
   }
 
-  void run_reference(const Build& build, const Call& reference, Extents extents) {
+  void run_reference(const Build& build, const Call& reference, Extents extents, const char* name) {
     const OperandList operands = make_operands(reference, extents, operands_);
     try {
       invocation_of(build, reference, operands, extents).launch();
       gpu::wait_for(gpu::current_device().stream);
     } catch (const GpuLost& failure) {
-      throw GpuLost(
-          formatted("in the reference kernel, {}{}", failure.what(), advice_for(reference)));
+      throw GpuLost(formatted("in {}, {}{}", name, failure.what(), advice_for(reference)));
     }
     if (const auto fault = trespass(operands))
-      throw CaseFailed("in the reference kernel, " + *fault);
+      throw CaseFailed(formatted("in {}, {}", name, *fault));
     expected_ = reference_of(operands, program_->tolerance);
   }
 
@@ -199,6 +212,7 @@ class KernelProblem final : public Problem {
   u32 device_;
   u64 seed_;
   const Build* build_ = nullptr;  // that the operands were made for
+  Extents extents_{};             // likewise
   OperandList operands_;
   Reference expected_;
 };
@@ -215,7 +229,8 @@ Work user_work(const Program& program, const Task& task) {
     work.working_set_bytes += bytes;
     written_bytes += argument.is_written() ? bytes : 0;
     work.footprint.device_bytes +=
-        (bytes + 2 * Array::guard_bytes) * (argument.is_written() && build.reference ? 2 : 1);
+        (bytes + 2 * Array::guard_bytes) *
+        (argument.is_written() && (build.reference || build.old) ? 2 : 1);
   }
   work.writes_array =
       written_bytes > work.working_set_bytes / 32;  // more than a total, or one for each block

@@ -23,6 +23,7 @@ class KernelLoader {
     if (axes_.blocks.size() == 1) program.reference_block = static_cast<u32>(axes_.blocks[0]);
     for (const auto& [index, architecture] : builds_->gpus)
       program.sms[index] = gpu::open_device(index).sms;
+    if (builds_->old) old_ = std::make_unique<KernelLoader>(builds_->old);
     program.build_for = [this](const Params& macros) -> const Build& {
       if (!loaded_.contains(macros)) loaded_[macros] = load_build(macros);
       return loaded_.at(macros);
@@ -63,7 +64,43 @@ class KernelLoader {
          binary.symbols ? *binary.symbols : build.cubins.begin()->second->symbols())
       signatures.push_back(signature_of(symbol));
     choose_kernels(build, signatures);
+    if (old_) build.old = old_version_of(build, macros);
     return build;
+  }
+
+  /// The kernels are matched in order, so a file's only kernel may have been renamed.
+  std::shared_ptr<const Build> old_version_of(const Build& build, const Params& macros) {
+    const Build& loaded = old_->program.build_for(macros);
+    if (names.size() != old_->names.size())
+      throw InputError("--kernel names one kernel twice in only one of the two files");
+    Build old{.cubins = loaded.cubins};
+    for (size_t i = 0; i < names.size(); ++i) {
+      const Call& call = build.kernels.at(names[i]);
+      old.kernels[names[i]] = on_arrays_of(call, loaded.kernels.at(old_->names[i]));
+      if (loaded.reference) old.reference = on_arrays_of(call, *loaded.reference);
+    }
+    return std::make_shared<Build>(std::move(old));
+  }
+
+  /// The new version says which arrays are inputs, so that it may have gained a `const`.
+  static Call on_arrays_of(const Call& call, Call old) {
+    const auto is_array = [](const Argument& a) { return a.is_array(); };
+    const auto refuse = [&] {
+      return InputError(formatted("--against: the old {} does not take the same arrays as {}",
+                                  old.signature.text(), call.signature.text()));
+    };
+    if (std::ranges::count_if(old.arguments, is_array) !=
+        std::ranges::count_if(call.arguments, is_array))
+      throw refuse();
+    auto other = old.arguments.begin();
+    for (const Argument& own : call.arguments) {
+      if (!own.is_array()) continue;
+      other = std::find_if(other, old.arguments.end(), is_array);
+      if (other->type.scalar != own.type.scalar || other->type.lanes != own.type.lanes)
+        throw refuse();
+      *other++ = own;
+    }
+    return old;
   }
 
   void choose_kernels(Build& build, std::vector<Signature> signatures) {
@@ -165,6 +202,7 @@ class KernelLoader {
   const UserSource& source_;
   const Axes& axes_;
   std::map<Params, Build> loaded_;
+  std::unique_ptr<KernelLoader> old_;
 };
 
 }  // namespace

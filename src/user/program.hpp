@@ -22,6 +22,8 @@ struct Build {
   std::map<u32, std::shared_ptr<Cubin>> cubins;  ///< for each usable GPU
   std::map<std::string, Call> kernels;           ///< by their name in the results
   std::optional<Call> reference;
+  /// With --against: the old file, whose kernels go by this one's names and take its arrays.
+  std::shared_ptr<const Build> old;
 };
 
 /// Everything that the user's kernels need in order to run.

@@ -11,6 +11,7 @@ namespace gpubench {
 /// What `gpubench run` was told about the user's file.
 struct UserSource {
   std::string path;
+  std::optional<std::string> against;  ///< the old version, which is built the same way
   std::optional<std::string> reference;
   std::optional<double> tolerance;
   Strings compiler_flags;

@@ -79,6 +79,13 @@ def test_a_halved_rate_or_a_change_in_every_run_still_fails(gpubench, case, befo
     assert gpubench(*fleet(gpubench, good, good, bad), "--bad-hosts", code=1).stdout == "n2\n"
 
 
+@pytest.mark.parametrize("threads, factor, slower", [(1, 1.5, True), (16, 1.5, False), (16, 2, True)])
+def test_many_threads_wander_further_than_one(gpubench, threads, factor, slower):
+    good, doubtful = (result(seconds, device=None, launch={"threads": threads}) for seconds in (1, factor))
+    gpubench(*sides(gpubench, [good], [doubtful]), *GATE, code=int(slower))
+    gpubench(*fleet(gpubench, good, good, doubtful), code=1)  # all of its cases are slow
+
+
 def test_the_timer_flag(gpubench):
     plan = gpubench.json("suite", "--timer", "CUPTI", "--dry-run")["cases"]
     assert {(case["device"], case["timer"]) for case in plan} == {(0, "cupti"), (None, "clock")}

@@ -248,3 +248,15 @@ def test_a_temporary_folder_that_cannot_be_used_is_named(gpubench):
     assert "'missing': No such file" in error and "TMPDIR" in error
     error = gpubench(*words, env={"TMPDIR": str(gpubench.folder)}, prefix=("prlimit", "--fsize=0"), code=3).stderr
     assert f"'{gpubench.folder}': File too large" in error
+
+
+def test_against_compiles_both_files_and_refuses_what_cannot_be_compared(gpubench):
+    saxpy = EXAMPLES / "saxpy.cu"
+    (gpubench.folder / "old.cu").write_text("__global__ void saxpy(double* y, int n) { y[0] = n; }", encoding="utf-8")
+    assert "same arrays" in dry(gpubench, saxpy, "--against", "old.cu", code=2).stderr
+    assert "absent.cu" in dry(gpubench, saxpy, "--against", "absent.cu", code=2).stderr
+    assert "--runs" in dry(gpubench, saxpy, "--against", saxpy, "--runs", "2", code=2).stderr
+    assert "--against" in dry(gpubench, saxpy, "--fail-slower", "1", code=2).stderr
+    flags = ["--tolerance", "0", "--fail-slower", "1"]
+    found = gpubench.json("run", saxpy, "--against", saxpy, *flags, env=NO_GPU, code=3)
+    assert found["format"] == "gpubench-compare" and found["unmatched"][0]["new_status"] == "skipped"

@@ -3,22 +3,18 @@
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
-#include "base/numbers.hpp"
 #include "cli/console.hpp"
 #include "cli/outputs.hpp"
 #include "cli/program.hpp"
 #include "cli/saved.hpp"
+#include "cli/verdicts.hpp"
 #include "formats/read_foreign.hpp"
-#include "formats/write_verdicts.hpp"
-#include "render/compare_page.hpp"
-#include "render/html/pages.hpp"
 
 namespace gpubench::cli {
 namespace {
 
 struct CompareOptions : OutputOptions {
-  std::optional<double> threshold;
-  bool gates = false;
+  VerdictOptions verdicts;
   Strings kernels;
   Strings variants;
 };
@@ -96,21 +92,9 @@ int compare_sides(const Strings& paths, const CompareOptions& options) {
   outputs.protect_results();
   keep_chosen(sides, "--kernel", options.kernels, kernel_words);
   keep_chosen(sides, "--variant", options.variants, variant_words);
-  const Comparison comparison =
-      compare(std::move(sides), options.threshold.value_or(Comparison{}.threshold));
+  const Comparison comparison = compare(std::move(sides), options.verdicts.threshold());
 
-  outputs.write({.page = [&](size_t width) { return compare_page(comparison, width); },
-                 .json = [&] { return compare_json(comparison); },
-                 .csv = [&] { return compare_csv(comparison); },
-                 .html = [&] { return html::compare_html(comparison); },
-                 .markdown = [&] { return compare_comment(comparison); }});
-  if (options.gates && comparison.regressed()) {
-    if (outputs.shows_page()) return exit_code::bad_result;
-    for (const Text& line : compare_outcome(comparison)) {
-      if (line.tone == Tone::bad) print_error(line.text);
-    }
-    return exit_code::bad_result;
-  }
+  if (deliver_comparison(comparison, options.verdicts, outputs)) return exit_code::bad_result;
   for (const Contrast& contrast : comparison.contrasts) {
     if (!contrast.matches.empty()) continue;
     throw InputError(formatted("no case has a time in both {} and {}", comparison.sides[0].path,
@@ -123,20 +107,9 @@ int compare_sides(const Strings& paths, const CompareOptions& options) {
 
 void define_compare(Command& command) {
   auto& options = command.make_options<CompareOptions>();
-  const auto store_threshold = [&](auto& flag, auto& text) {
-    const double threshold = parse_percent(flag, text, 100'000);
-    if (options.threshold.value_or(threshold) != threshold)
-      throw InputError("--fail-slower sets the threshold too; leave out --threshold");
-    options.threshold = threshold;
-    options.gates |= flag == "--fail-slower";
-  };
   command.takes = {"A B [C...]", 2, SIZE_MAX};
   command.section("Verdicts");
-  command.option("--threshold", "PCT",
-                 "the least change that counts as slower or faster (default 5)", store_threshold);
-  command.option("--fail-slower", "PCT",
-                 "set the threshold, and exit 1 if a case is slower, wrong or lost",
-                 store_threshold);
+  add_verdict_flags(command, options.verdicts);
   command.repeatable("--kernel", "LIST", "compare only these kernels",
                      [&](auto& /*flag*/, auto& text) { options.kernels.push_back(text); });
   command.repeatable("--variant", "LIST", "compare only these variants, or gpu or cpu",

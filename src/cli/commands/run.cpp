@@ -62,7 +62,8 @@ void define_run(Command& command, Hardware& hardware) {
       {"run saxpy.cu --block 32:1024:32",
        "the best block size, with arguments guessed from the signature"},
       {"run tiled.cu -D TILE=16:128:16 -D ROWS=1:32 --where 'TILE % ROWS == 0' --budget 40",
-       "a search for the best macros"}};
+       "a search for the best macros"},
+      {"run new.cu --against old.cu --fail-slower 1", "a regression gate"}};
   command.run = [&] {
     RunOptions options = complete_run_options(command, add_run_flags);
     return run_measurement(command, options, hardware, [&] { return plan_run(options); });

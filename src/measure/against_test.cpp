@@ -1,0 +1,127 @@
+#include "measure/against.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+#include "analysis/comparison.hpp"
+#include "base/errors.hpp"
+
+namespace gpubench {
+namespace {
+
+/// Two versions on a card that drifts by ±10%, scatters by 1% and takes 1 µs more one time in two.
+struct TwoVersions final : Hardware, Stopwatch, Observer {
+  struct Code {
+    double seconds = 20e-6;
+    int right_runs = INT32_MAX;
+    bool launches = true;
+  };
+
+  struct SharedProblem final : Problem {
+    explicit SharedProblem(TwoVersions& owner) : card(owner) {}
+    BoundCase bind(const Case&) override { return bound_to(card.fresh); }
+    BoundCase bind_old(const Case&) override { return bound_to(card.old); }
+    BoundCase bound_to(Code& code) {
+      const auto run = [this, &code] {
+        if (!code.launches) throw CaseFailed("refused");
+        --code.right_runs;
+        card.last = &code;
+      };
+      const auto check = [this] {  // of whichever wrote the outputs last
+        return card.last->right_runs < 0 ? Check{.fault = "element 7"} : Check{};
+      };
+      return {.run = run, .check = check};
+    }
+    TwoVersions& card;
+  };
+
+  Code old;
+  Code fresh;
+  const Code* last = nullptr;
+  double step = 32e-9;
+  double clock = 0;
+  std::mt19937 random{1};
+
+  Tool tool() override { return {}; }
+  Machine machine() override { return {}; }
+  Stopwatch& open(std::optional<u32>) override { return *this; }
+  Footprint free_memory(std::optional<u32>) override { return {}; }
+  double now() override { return clock; }
+  std::optional<double> step_s(Timer) override { return step; }
+  double time(const BoundCase& bound, Conditions) override {
+    bound.run();
+    clock += 150e-6;
+    const double scale =
+        1 + 0.1 * std::sin(clock * 10) + std::normal_distribution(0.0, 0.01)(random);
+    return std::round((last->seconds * scale + static_cast<double>(random() % 2) * 1e-6) / step) *
+           step;
+  }
+
+  Contrast compared(u64 cases) {
+    const Benchmark kernel{
+        .name = "k",
+        .variants = {{"gpu", Processor::gpu}},
+        .work = [](const Task&, const Settings&) { return Work{}; },
+        .prepare = [this](const Task&,
+                          const Settings&) { return std::make_unique<SharedProblem>(*this); }};
+    Axes axes;
+    for (u64 size = 1; size <= cases; ++size) axes.sizes.push_back(size);
+    Plan plan;
+    extend_plan(plan, kernel, axes);
+    Report before;
+    Report after;
+    measure_against(plan, 0.01, {kernel}, *this, before, after, *this);
+    return compare({{"old", {before}}, {"new", {after}}}, 0.01).contrasts.at(0);
+  }
+};
+
+TEST(Against, SeesTwoPercentThroughDriftAndRaisesNoAlarm) {
+  for (const auto& [factor, verdict] :
+       {std::pair{1.0, Verdict::same}, {1.02, Verdict::slower}, {0.98, Verdict::faster}}) {
+    TwoVersions card;
+    card.fresh.seconds *= factor;
+    const Contrast contrast = card.compared(8);
+    EXPECT_EQ(contrast.count(verdict), 8U) << factor;
+    EXPECT_NEAR(contrast.means.at(0).ratio, factor, 0.003);
+  }
+}
+
+TEST(Against, OneStepOfACoarseTimerIsNoChange) {
+  TwoVersions card;
+  card.step = 1.024e-6;
+  card.fresh.seconds += 0.9e-6;
+  EXPECT_EQ(card.compared(4).count(Verdict::same), 4U);
+  card.fresh.seconds += 2e-6;
+  EXPECT_EQ(card.compared(4).count(Verdict::slower), 4U);
+}
+
+TEST(Against, AnIntervalThatHoldsOneIsInconclusive) {
+  const std::vector<double> old_s(7, 1);
+  const auto verdict = [&](double least_s) {
+    const std::vector new_s{least_s, 1.1, 1.1, 1.1, 1.1, 1.1, 1.1};
+    return judge(paired_ratio(old_s, new_s), 0.05, 0).verdict;
+  };
+  EXPECT_EQ(verdict(0.9), Verdict::inconclusive);
+  EXPECT_EQ(verdict(1.01), Verdict::slower);
+}
+
+TEST(Against, BlamesTheVersionThatIsAtFaultAndTimesTheOther) {
+  using Code = TwoVersions::Code;
+  for (const auto& [code, status] : {std::pair{Code{.right_runs = 0}, Status::wrong},
+                                     {Code{.right_runs = 20}, Status::wrong},
+                                     {Code{.launches = false}, Status::failed}}) {
+    for (const bool in_new : {false, true}) {
+      TwoVersions card;
+      (in_new ? card.fresh : card.old) = code;
+      const Unmatched found = card.compared(1).unmatched.at(0);
+      EXPECT_EQ((in_new ? found.candidate : found.baseline)->status, status);
+      EXPECT_TRUE((in_new ? found.baseline : found.candidate)->timed());
+      EXPECT_EQ(found.regressed(), in_new);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace gpubench
