@@ -9,9 +9,9 @@ from measuring import MICROSECOND, Bench, Figure, Result, at_most
 
 
 def _against(bench: Bench, new: str, old: str, size: int) -> list[Result]:
-    """100 comparisons: 20 neighbouring sizes, each with arrays of its own, in each of 5 processes."""
-    command = f"run bench/examples/{new}.cu --against bench/examples/{old}.cu --size {size}:{size + 19} --threshold 1"
-    return [case for _ in range(5) for case in bench.run(command, again=True).report["cases"]]
+    """100 comparisons: 50 neighbouring sizes, each with arrays of its own, in each of 2 processes."""
+    command = f"run bench/examples/{new}.cu --against bench/examples/{old}.cu --size {size}:{size + 49} --threshold 1"
+    return [case for _ in range(2) for case in bench.run(command, again=True).report["cases"]]
 
 
 def timers(bench: Bench) -> Iterator[Figure]:

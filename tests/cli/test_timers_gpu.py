@@ -22,7 +22,7 @@ def write(gpubench, name, value="2 * x[i]", qualifier="const", more=""):
 def test_cupti_lists_what_a_call_ran_and_none_of_the_stopwatchs_work(gpubench):
     command = ["sum", "-n", "2^13", "--variant", "textbook", "--memory", "device,pinned,managed", "--timer", "cupti"]
     done = gpubench(*command, "-v", "--json", "out.json")
-    assert "a copy of 32 KiB" in done.stderr and "s in void gpubench::" in done.stderr
+    assert "a copy of 32 KiB" in done.stderr and "s in gpubench::" in done.stderr
     assert not any(name in done.stderr for name in ["flush", "gate", "empty_kernel", "spin"])
     device, pinned, managed = gpubench.load("out.json")["results"]
     assert (device["timer"], device["status"], pinned["status"], managed["status"]) == ("cupti", "ok", "ok", "skipped")
