@@ -12,6 +12,13 @@ namespace gpubench {
 
 constexpr u32 textbook_block = 256;
 
+/// Whether each SM has much bandwidth to fill, which changes the best block: an H100's has 25 GB/s,
+/// an H200's 36.
+inline bool has_fast_memory() {
+  const gpu::Device& device = gpu::current_device();
+  return gpu::peak_bytes_per_s(device.index).value_or(0) / device.sms > 30e9;
+}
+
 /// What a GPU variant is asked to do. What is empty is the variant's to choose.
 struct Shape {
   u64 size = 0;

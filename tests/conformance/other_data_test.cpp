@@ -7,6 +7,8 @@
 #include "gpu/memory.hpp"
 #include "gpu/stream.hpp"
 #include "harness.hpp"
+#include "kernels/pi/variants.hpp"
+#include "kernels/sum/variants.hpp"
 #include "kernels/transfer/staging.hpp"
 
 namespace gpubench {
@@ -86,13 +88,48 @@ TEST(OtherData, GpuSumsIntegersOfAnySignAndSize) {
   }
 }
 
-TEST(OtherData, TunedSumsExtremeIntegersOnEitherSideOfTheCountedSumsLimit) {
-  REQUIRE_GPU();
-  for (const i32 extreme : {INT32_MIN, INT32_MAX}) {
-    for (const i64 size : {1 << 22, (1 << 22) + 1}) {
-      EXPECT_EQ(gpu_total(gpu_variant<i32>("sum"), std::vector(size, extreme), Memory::device),
-                size * extreme);
+// cpu-simd adds their halves in 32 bits, for stretches of 2^16.
+TEST(OtherData, CpuSumsWholeStretchesOfExtremeIntegers) {
+  for (const CpuVariant<i32> variant : variants_of<CpuVariant<i32>>(spec_of<i32>("sum"))) {
+    for (const i32 extreme : {INT32_MIN, -1, INT32_MAX}) {
+      const std::vector values((1 << 17) + 1, extreme);
+      EXPECT_EQ(variant({.a = values.data(), .size = values.size()}, 0, values.size()),
+                std::ssize(values) * extreme);
     }
+  }
+}
+
+// The sizes lie on either side of the counted sum's limit. Each launch leaves its word for the
+// next.
+TEST(OtherData, TunedSumsExtremeIntegersInLaunchAfterLaunch) {
+  REQUIRE_GPU();
+  constexpr u64 launches = 2000;
+  for (const i32 extreme : {INT32_MIN, INT32_MAX}) {
+    for (const u64 size : {8193, 1 << 22, (1 << 22) + 1}) {
+      const auto values = array_of(Memory::device, std::vector(size, extreme));
+      std::vector<i64> found(launches, 7);
+      const auto totals = array_of(Memory::device, found);
+      const Launcher<i32> tuned = gpu_variant<i32>("sum")({.size = size});
+      for (u64 i = 0; i < launches; ++i) {
+        tuned.enqueue({.a = values.get(), .total = totals.get() + i, .size = size},
+                      gpu::current_device().stream);
+      }
+      gpu::copy_now(found.data(), totals.get(), launches * sizeof(i64));
+      EXPECT_EQ(found, std::vector(launches, static_cast<i64>(size) * extreme));
+    }
+  }
+}
+
+TEST(OtherData, CubsWayForCardsWithSlowF64IsRightOnAnyCard) {
+  REQUIRE_GPU();
+  for (const auto& [name, code] :
+       {std::pair{"sum", &sum::with_cub_in_groups}, {"pi", &pi::with_cub_in_groups}}) {
+    KernelSpec<float> spec = spec_of<float>(name);
+    spec.variants = {{"cub", code}};
+    expect_status(
+        measure_axes(make_benchmark({.name = name, .specs = {spec}}),
+                     {.sizes = {1, 3, 16, 31, 65537, (1 << 24) + 1}, .variants = {"cub"}}),
+        Status::ok);
   }
 }
 

@@ -33,7 +33,8 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
-  const ElementwiseShape chosen = elementwise_shape<T>(shape, 1024);
+  const ElementwiseShape chosen =
+      elementwise_shape<T>(shape, shape.size * sizeof(T) >= 1024 * MiB ? 768 : max_block);
   const auto kernel = chosen.strides ? add_packs<T, true> : add_packs<T, false>;
   return {gpu::describe_launch(gpu::entry(kernel), chosen.block, chosen.grid),
           [=](const Operands<T>& data, cudaStream_t stream) {

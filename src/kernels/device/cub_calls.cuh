@@ -1,6 +1,8 @@
 // CUB's algorithms, called as its documentation advises.
 #pragma once
 
+#include <thrust/iterator/counting_iterator.h>
+
 #include <cub/device/device_reduce.cuh>
 #include <cub/version.cuh>
 #include <cuda/std/tuple>
@@ -67,6 +69,28 @@ cudaError_t cub_map(Operation operation, T* out, i64 count, cudaStream_t stream,
                               stream);
 }
 #endif
+
+/// Most cards outside data centres add f64 at 1/32 or 1/64 of their f32 rate. `tuned` adds a few
+/// terms in f32 before they join the f64 total, so there CUB is called in a way that does too. That
+/// costs it some microseconds, which a short sum would not win back.
+inline bool gains_from_groups(const Shape& shape) {
+  const int device = gpu::current_device().index;
+  return shape.size >= u64{1} << 22 &&
+         gpu::attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device) > 4;
+}
+
+/// The sum of Group{data}(0), Group{data}(1) and so on, each of which adds up Group::terms terms.
+template <class Group>
+Launcher<float> cub_sum_of_groups(const Shape& shape) {
+  return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data,
+                                        auto count, cudaStream_t stream) {
+    using Index = decltype(count);
+    return cub::DeviceReduce::TransformReduce(
+        scratch, bytes, thrust::counting_iterator<Index>(0), data.total,
+        static_cast<Index>(divide_up(data.size, Group::terms)), cuda::std::plus<double>{},
+        Group{data}, 0.0, stream);
+  });
+}
 
 /// Wraps call(operands, count, stream), a cub::DeviceTransform. That fixes its tile size for the
 /// whole process from its first call on an architecture, so a sweep that began with a small size

@@ -27,7 +27,7 @@ __device__ void map_packs(Operation operation, T* out, u64 size, const Inputs*..
   const u64 packs = size / Pack<T>::width;
 #pragma unroll 1
   for (u64 pack = thread_index(); pack < packs; pack += thread_count()) {
-    store_pack(out, pack, lane_by_lane<T>(operation, load_pack(inputs, pack)...));
+    store_pack(out, pack, lane_by_lane<T>(operation, hold_pack(inputs, pack)...));
     if constexpr (!Strides) return;
   }
   if (thread_index() == thread_count() - 1) {
@@ -42,11 +42,13 @@ struct ElementwiseShape {
   bool strides;
 };
 
-/// `large_block` is the kernel's best on long arrays. On short ones, small blocks spread more
-/// evenly over the SMs.
+/// On short arrays, small blocks spread more evenly over the SMs. On long ones, the largest keep
+/// the window narrowest. But an SM has fewer loads in flight as they turn over, so for fast memory
+/// the kernel names its best.
 template <class T>
-ElementwiseShape elementwise_shape(const Shape& shape, u32 large_block) {
+ElementwiseShape elementwise_shape(const Shape& shape, u32 block_for_fast_memory) {
   const gpu::Device& device = gpu::current_device();
+  const u32 large_block = has_fast_memory() ? block_for_fast_memory : max_block;
   // A spare warp takes the elements past the last whole pack, so that nobody waits for memory
   // twice.
   const u64 threads =

@@ -20,7 +20,7 @@ __device__ Partial<T> sum_of_whole_tile(Operation operation, T* tile) {
 #pragma unroll
   for (u32 k = 0; k < packs_per_thread; ++k) {
     const u32 pack = threadIdx.x + k * blockDim.x;
-    packs[k] = InPlace ? load_pack(tile, pack) : stream_pack(tile, pack);
+    packs[k] = InPlace ? hold_pack(tile, pack) : stream_pack(tile, pack);
   }
   Partial<T> sum = 0;
 #pragma unroll
@@ -79,14 +79,18 @@ inline bool is_long_reduction(u64 threads, bool in_place) {
   return threads >= u64{in_place ? 3U : 12U} * device.sms * device.threads_per_sm;
 }
 
-inline u32 reduction_block(u64 threads, bool in_place) {
+inline u32 reduction_block(u64 threads, bool in_place, bool integers) {
   const gpu::Device& device = gpu::current_device();
-  // On very long arrays in place, 512 is 1% from the best on an H200, and 1,024 on an H100. This
-  // suits both.
-  if (in_place && threads >= u64{12} * device.sms * device.threads_per_sm) return 896;
-  if (threads <= max_block)
-    return static_cast<u32>(divide_up(threads, warp_size) * warp_size);  // no mailbox at all
-  return static_cast<u32>(std::clamp<u64>(std::bit_ceil(threads / device.sms), 128, 512));
+  const u64 waves = threads / (u64{device.sms} * device.threads_per_sm);
+  // On very long arrays, larger blocks gain up to 1%.
+  if (in_place && waves >= 12) return max_block;
+  if (waves >= 48 && has_fast_memory()) return 768;
+  // One block has nothing to collect. A counted sum is cheap, so integers spread out sooner, but
+  // its adds queue up at one word, so they take half as many blocks.
+  if (threads <= (integers ? 512 : max_block))
+    return static_cast<u32>(divide_up(threads, warp_size) * warp_size);
+  const u64 even = std::max<u64>(std::bit_ceil(threads / device.sms), 128);
+  return static_cast<u32>(std::min<u64>(integers ? 2 * even : even, 512));
 }
 
 /// `scratch` owns the memory of a Mailbox or a CountedSum.
@@ -109,7 +113,7 @@ Launcher<T> launcher_with(const Scratch& scratch, u64 size, u32 block, u32 grid)
 template <bool InPlace, class T, class Operation>
 Launcher<T> reduction_launcher(const Shape& shape) {
   const u64 threads = divide_up(shape.size, packs_per_thread * Pack<T>::width);
-  const u32 block = shape.block.value_or(reduction_block(threads, InPlace));
+  const u32 block = shape.block.value_or(reduction_block(threads, InPlace, std::is_integral_v<T>));
   const u32 tiles = grid_for(threads, block);
   // A small block 0 could not collect the slots as fast as they fill.
   const bool block_per_tile = is_long_reduction(threads, InPlace) && block >= 512;

@@ -41,21 +41,19 @@ __global__ void __launch_bounds__(max_block)
     }
     return;
   }
-  const Pack<T> near = load_pack(x, first);
-  const Pack<T> far = load_pack(x, second);
+  const Pack<T> near = hold_pack(x, first);
+  const Pack<T> far = hold_pack(x, second);
   store_pack(y, first, lane_by_lane<T>(squared, near));
   store_pack(y, second, lane_by_lane<T>(squared, far));
 }
 
 /// On arrays that fill the GPU but are about the size of its L2, two packs a thread gain up to 4%.
-/// On longer ones they lose, and sooner where each SM has more bandwidth to fill: an H100's has 25
-/// GB/s, an H200's 36.
+/// On longer ones they lose.
 template <class T>
 bool is_middling(u64 size) {
   const gpu::Device& device = gpu::current_device();
   if (size / Pack<T>::width < u64{2} * device.sms * device.threads_per_sm) return false;
-  const bool fast_memory = gpu::peak_bytes_per_s(device.index).value_or(0) / device.sms > 30e9;
-  return size * sizeof(T) <= device.l2_bytes * 3 / (fast_memory ? 4 : 2);
+  return size * sizeof(T) <= device.l2_bytes * 3 / 2;
 }
 
 template <class T>
@@ -80,7 +78,7 @@ Launcher<T> textbook(const Shape& shape) {
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
   if (!shape.grid && shape.repeat == 1 && is_middling<T>(shape.size)) {
-    const u32 block = shape.block.value_or(512);
+    const u32 block = shape.block.value_or(max_block);
     return launcher(square_pack_pairs<T>, block, grid_for(shape.size, 2 * block * Pack<T>::width));
   }
   const auto [block, grid, strides] = elementwise_shape<T>(shape, 256);

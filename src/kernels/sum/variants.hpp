@@ -26,5 +26,7 @@ template <class T>
 Launcher<T> tuned(const Shape& shape);
 template <class T>
 Launcher<T> with_cub(const Shape& shape);
+/// What `cub` is for a long f32 sum, on a card with slow f64.
+Launcher<float> with_cub_in_groups(const Shape& shape);
 
 }  // namespace gpubench::sum
