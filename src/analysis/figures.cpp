@@ -48,16 +48,20 @@ Figures own_figures(const Result& result, const Machine& machine) {
 
 std::vector<Figures> figures_of(const Report& report) {
   std::vector<Figures> figures;
-  std::map<Case, double> fastest_cpu_s;
+  std::map<Case, size_t> fastest_cpu;
   for (const Result& result : report.results) {
+    const size_t i = figures.size();
     const auto seconds = figures.emplace_back(own_figures(result, report.machine)).median_s;
     if (!seconds || result.on_gpu()) continue;
-    double& fastest = fastest_cpu_s.try_emplace(job_of(result.asked), *seconds).first->second;
-    fastest = std::min(fastest, *seconds);
+    size_t& fastest = fastest_cpu.try_emplace(job_of(result.asked), i).first->second;
+    if (seconds < figures[fastest].median_s) fastest = i;
   }
   for (size_t i = 0; i < figures.size(); ++i) {
-    const auto cpu = fastest_cpu_s.find(job_of(report.results[i].asked));
-    if (cpu != fastest_cpu_s.end()) figures[i].speedup = quotient(cpu->second, figures[i].median_s);
+    const auto cpu = fastest_cpu.find(job_of(report.results[i].asked));
+    if (cpu == fastest_cpu.end()) continue;
+    figures[i].speedup = quotient(figures[cpu->second].median_s, figures[i].median_s);
+    figures[i].speedup_in_doubt =
+        figures[i].speedup && report.results[cpu->second].notes.contains(Note::cpu_busy);
   }
   return figures;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/figures.hpp"
 #include "analysis/resolution.hpp"
@@ -148,9 +149,12 @@ std::vector<BreakEven> break_evens(const Report& report) {
   std::vector<BreakEven> found;
   for (const Group& series : timed_groups(report, series_of)) {
     std::map<u64, bool, std::greater<>> gpu_wins;
+    std::set<u64> doubtful;
     for (const Result* result : series) {
-      const auto speedup = figures[static_cast<size_t>(result - report.results.data())].speedup;
-      if (speedup && result->on_gpu()) gpu_wins[axis.of(result->asked.job)] |= *speedup > 1;
+      const Figures& own = figures[static_cast<size_t>(result - report.results.data())];
+      if (!own.speedup || !result->on_gpu()) continue;
+      gpu_wins[axis.of(result->asked.job)] |= *own.speedup > 1;
+      if (own.speedup_in_doubt) doubtful.insert(axis.of(result->asked.job));
     }
     if (gpu_wins.size() < 2) continue;
     BreakEven& even =
@@ -158,6 +162,7 @@ std::vector<BreakEven> break_evens(const Report& report) {
     for (const auto& [size, wins] : gpu_wins) {
       (wins ? even.size : even.last_cpu_win) = size;
       if (!wins) break;
+      even.in_doubt |= doubtful.contains(size);
     }
   }
   return found;

@@ -47,6 +47,7 @@ struct BreakEven {
   std::optional<u64> size;  ///< the GPU wins here and at every larger size measured
   std::optional<u64> last_cpu_win;
   std::string size_name;  ///< of the size that varies, where sizes have names
+  bool in_doubt = false;  ///< one of those wins of the GPU rests on a doubtful speed-up
 };
 
 std::vector<BreakEven> break_evens(const Report& report);

@@ -85,6 +85,7 @@ Json result_row(const Result& result, const Figures& figures, bool best) {
   field("speedup", figures.speedup);
   field("flops_per_s", figures.flops_per_s);
   field("best", best);
+  field("speedup_in_doubt", figures.speedup_in_doubt);
   return std::move(field.object);
 }
 

@@ -1,11 +1,31 @@
 #include "gpu/cuda_hardware.hpp"
 
+#include <chrono>
+
 #include "base/formatted.hpp"
 #include "gpu/inventory.hpp"
 #include "gpu/stream.hpp"
 #include "gpu/versions.hpp"
 
 namespace gpubench::gpu {
+
+void CpuStopwatch::start_case() {
+  runs_ = 0;
+  waits_.reset();
+}
+
+double CpuStopwatch::time(const BoundCase& bound, Conditions /*conditions*/) {
+  // The first run is followed by its check, which has a team of its own.
+  if (++runs_ == 2) waits_.emplace(bound.launch.threads.value_or(1));
+  bound.reset();
+  const auto start = std::chrono::steady_clock::now();
+  bound.run();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+Telemetry CpuStopwatch::telemetry() {
+  return waits_ && waits_->starved() ? Telemetry{{Note::cpu_busy}} : Telemetry{};
+}
 
 Tool CudaHardware::tool() {
   const int cub = cub_version();

@@ -1,10 +1,10 @@
 // The real machine, behind the runner's seam.
 #pragma once
 
-#include <chrono>
 #include <map>
 
 #include "gpu/event_stopwatch.hpp"
+#include "host/core_waits.hpp"
 #include "host/facts.hpp"
 #include "measure/hardware.hpp"
 
@@ -12,14 +12,14 @@ namespace gpubench::gpu {
 
 class CpuStopwatch final : public Stopwatch {
  public:
-  double time(const BoundCase& bound, Conditions /*conditions*/) override {
-    bound.reset();
-    const auto start = std::chrono::steady_clock::now();
-    bound.run();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-
+  void start_case() override;
+  double time(const BoundCase& bound, Conditions conditions) override;
   double now() override { return host::now_s(); }
+  Telemetry telemetry() override;
+
+ private:
+  u64 runs_ = 0;  // of this case
+  std::optional<host::CoreWaits> waits_;
 };
 
 /// The real machine. It makes no CUDA call until it is asked something.

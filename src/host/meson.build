@@ -1,5 +1,6 @@
 portable_sources += files(
   'cgroup.cpp',
+  'core_waits.cpp',
   'facts.cpp',
   'files.cpp',
   'numa.cpp',
@@ -11,4 +12,5 @@ portable_sources += files(
 unit_test_sources += files(
   'cgroup_test.cpp',
   'numa_test.cpp',
+  'threads_test.cpp',
 )

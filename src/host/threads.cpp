@@ -3,6 +3,8 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <exception>
 #include <system_error>
 #include <thread>
@@ -58,6 +60,21 @@ void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Sh
 u32 granted_threads(u32 threads) {
   omp_set_dynamic(0);
   return std::min(threads, static_cast<u32>(omp_get_thread_limit()));
+}
+
+u32 fastest_team(u32 most, bool try_all, const std::function<double(u32 threads)>& seconds_with) {
+  u32 best = most;
+  double best_s = INFINITY;
+  for (int round = 0; round < (try_all ? 3 : 1); ++round) {
+    for (u32 threads = most; threads > 0; threads = std::bit_ceil(threads) / 2) {
+      const double seconds = seconds_with(threads);
+      if (!try_all && seconds > 1.1 * best_s) break;
+      if (seconds >= best_s) continue;
+      best = threads;
+      best_s = seconds;
+    }
+  }
+  return best;
 }
 
 Unpinned::Unpinned() {

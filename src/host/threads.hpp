@@ -24,6 +24,11 @@ void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Sh
 /// How many threads OpenMP grants when asked for this many. OMP_THREAD_LIMIT can make it fewer.
 u32 granted_threads(u32 threads);
 
+/// The number of threads that is quickest, out of `most` and the powers of two below it, from the
+/// top down. With `try_all` each is tried in three rounds, since a short trial is easily disturbed.
+/// Without, the search ends at the first that is clearly slower than the best.
+u32 fastest_team(u32 most, bool try_all, const std::function<double(u32 threads)>& seconds_with);
+
 /// With OMP_PROC_BIND or OMP_PLACES set, OpenMP pins each of its threads, the main one too, and a
 /// child process would inherit that one place. While this lives, the thread may run in any of the
 /// places.

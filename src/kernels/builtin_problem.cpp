@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <numeric>
 
 #include "arrays/array.hpp"
@@ -13,6 +14,10 @@ namespace gpubench {
 namespace {
 
 constexpr u64 cpu_granule = 16;  // whole cache lines, in every type
+/// Up to this size a run is short, and its data may well be in the cores' own caches.
+constexpr u64 short_cpu_job = u64{1} << 22;
+/// From this size on, the same number of threads is best.
+constexpr u64 long_cpu_job = u64{1} << 26;
 
 template <class T>
 BoundCase stage_on_cpu(const Operands<T>& operands, CpuVariant<T> variant, u32 threads) {
@@ -26,6 +31,20 @@ BoundCase stage_on_cpu(const Operands<T>& operands, CpuVariant<T> variant, u32 t
             if (operands.total != nullptr)
               *operands.total = std::accumulate(parts.begin(), parts.end(), Total<T>{});
           }};
+}
+
+/// The lower median of as many runs as fit in 2 ms, and two at least.
+double trial_seconds(const BoundCase& bound) {
+  std::vector<double> samples;
+  const double end_s = host::now_s() + 2e-3;
+  while (samples.size() < 2 || (samples.size() < 51 && host::now_s() < end_s)) {
+    bound.reset();
+    const double start_s = host::now_s();
+    bound.run();
+    samples.push_back(host::now_s() - start_s);
+  }
+  std::ranges::sort(samples);
+  return samples[(samples.size() - 1) / 2];
 }
 
 template <class T>
@@ -52,7 +71,7 @@ class BuiltinProblem final : public Problem {
       poison_copies();
       if (spec_.output == Output::separate) poison(out_.elements());
     };
-    bound.reset = [this] { reset(); };
+    bound.reset = [this, threads = bound.launch.threads] { reset(threads); };
     bound.check = [this] {
       return verifier_.check(spec_.has_total ? std::optional(element_at(total_.elements(), 0))
                                              : std::nullopt);
@@ -73,8 +92,9 @@ class BuiltinProblem final : public Problem {
     const VariantSpec<T>& variant = spec_.variant(asked.implementation.variant);
     const LaunchRequest& launch = asked.launch;
     if (const auto* loop = std::get_if<CpuVariant<T>>(&variant.code)) {
-      const u32 threads =
-          variant.takes.threads ? launch.threads.value_or(host::usable_threads()) : 1;
+      u32 threads = 1;
+      if (variant.takes.threads)
+        threads = launch.threads ? *launch.threads : fastest_threads(operands, *loop);
       return stage_on_cpu(operands, *loop, host::granted_threads(threads));
     }
     Shape shape{size_, launch.block, launch.grid, repeat};
@@ -82,7 +102,33 @@ class BuiltinProblem final : public Problem {
     return stage(operands, std::get<GpuVariant<T>>(variant.code), shape, variant.transfers);
   }
 
-  void reset() const {
+  /// Found by trial, since it depends on the caches, the memory and what else is running.
+  [[nodiscard]] u32 fastest_threads(Operands<T> operands, CpuVariant<T> loop) const {
+    operands.size = std::min(size_, long_cpu_job);
+    operands.repeat =
+        static_cast<u32>(std::min<u64>(operands.repeat, long_cpu_job / operands.size));
+    const u32 most = host::granted_threads(host::usable_threads());
+    if (most == 1 || size_ <= cpu_granule) return 1;
+    stage_on_cpu(operands, loop, most).run();  // starts the threads, and maps the output's pages
+    return host::fastest_team(most, operands.size * operands.repeat <= short_cpu_job,
+                              [&](u32 threads) {
+                                BoundCase trial = stage_on_cpu(operands, loop, threads);
+                                if (size_ <= short_cpu_job)
+                                  trial.reset = [&] { reset(trial.launch.threads); };
+                                return trial_seconds(trial);
+                              });
+  }
+
+  /// Each thread of a short CPU run refills its own share. Otherwise the run would start by
+  /// fetching its data from other cores' caches, and by disbanding their team.
+  void refill(std::optional<u32> cpu_threads) const {
+    if (!cpu_threads || size_ > short_cpu_job) return inputs_.fill(0, a_.elements());
+    host::in_parallel(size_, cpu_granule, *cpu_threads, [&](host::Share share) {
+      inputs_.generate(0, share.first, {a_.data<T>() + share.first, share.end - share.first});
+    });
+  }
+
+  void reset(std::optional<u32> cpu_threads) const {
     // Managed inputs go back to the host. The outputs are there already: a run ends by bringing
     // them back.
     for (const Elements input : {a_.elements(), b_.elements()}) {
@@ -92,7 +138,7 @@ class BuiltinProblem final : public Problem {
     // The last run may still be copying.
     if (memory_ == Memory::managed || memory_ == Memory::pinned)
       gpu::wait_for(gpu::current_device().stream);
-    if (spec_.output == Output::in_place) inputs_.fill(0, a_.elements());
+    if (spec_.output == Output::in_place) refill(cpu_threads);
     if (spec_.has_total) poison(total_.elements());
   }
 

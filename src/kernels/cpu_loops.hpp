@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <numeric>
 
 #include "host/simd.hpp"
 #include "kernels/operands.hpp"
@@ -23,37 +22,45 @@ void simd_map(T* out, u64 first, u64 end, Element element) {
     constexpr u64 width = host::line_bytes / sizeof(T);
     u64 done = first;
     // An output too large for a core's own cache goes around it, and is spared being read first.
-    for (; (end - first) * sizeof(T) > 2 * MiB && done + width <= end; done += width) {
+    for (; (end - first) * sizeof(T) > 3 * MiB / 2 && done + width <= end; done += width) {
       alignas(host::line_bytes) std::array<T, width> line;
 #pragma omp simd
       for (u64 lane = 0; lane < width; ++lane) line[lane] = element(done + lane);
       isa.stream(out + done, line.data());
     }
     if (done != first) isa.fence();
-#pragma omp simd
+#pragma GCC ivdep
+#pragma GCC unroll 8
     for (u64 i = done; i < end; ++i) out[i] = element(i);
   });
 }
+
+/// The terms in a row of simd_sum. What is left after the last whole rows is added one by one.
+template <class T>
+constexpr u64 simd_row = 2 * host::line_bytes / sizeof(T);
 
 /// The sum of term(i), in vectors. As on the GPU, a few terms are added in the element type before
 /// they join a wide total.
 template <class T, u64 Rows = 4, class Term>
 Total<T> simd_sum(u64 first, u64 end, Term term) {
   return host::with_simd([=](auto /*isa*/) {
-    constexpr u64 width = 2 * host::line_bytes / sizeof(T);
+    constexpr u64 width = simd_row<T>;
     std::array<Total<T>, width> sums{};
     u64 done = first;
     for (; done + Rows * width <= end; done += Rows * width) {
 #pragma omp simd
       for (u64 lane = 0; lane < width; ++lane) {
-        Partial<T> partial = 0;
-#pragma GCC unroll 4
-        for (u64 row = 0; row < Rows; ++row) partial += term(done + row * width + lane);
+        Partial<T> partial = term(done + lane);
+#pragma GCC unroll 8
+        for (u64 row = 1; row < Rows; ++row) partial += term(done + row * width + lane);
         sums[lane] += partial;
       }
     }
-    for (; done < end; ++done) sums[0] += term(done);
-    return std::accumulate(sums.begin(), sums.end(), Total<T>{});
+    Total<T> total = 0;
+#pragma omp simd reduction(+ : total)
+    for (u64 lane = 0; lane < width; ++lane) total += sums[lane];
+    for (; done < end; ++done) total += term(done);
+    return total;
   });
 }
 

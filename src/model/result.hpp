@@ -17,10 +17,19 @@ constexpr auto spellings(Status) {
 }
 
 /// A reason to doubt a time.
-enum class Note { cache_resident, timer_floor, noisy, throttled, gpu_busy, ungated, untouched };
+enum class Note {
+  cache_resident,
+  timer_floor,
+  noisy,
+  throttled,
+  gpu_busy,
+  ungated,
+  untouched,
+  cpu_busy
+};
 constexpr auto spellings(Note) {
-  return std::array{"cache-resident", "timer-floor", "noisy",    "throttled",
-                    "gpu-busy",       "ungated",     "untouched"};
+  return std::array{"cache-resident", "timer-floor", "noisy",     "throttled",
+                    "gpu-busy",       "ungated",     "untouched", "cpu-busy"};
 }
 
 /// What a case really used. A library that picks its own launch leaves all of it empty.

@@ -48,7 +48,8 @@ bool any_match(const Comparison& comparison, const auto& test) {
 
 bool is_disturbed_change(const Match& match) {
   const auto disturbed = [](const Pooled& side) {
-    return side.notes.contains(Note::throttled) || side.notes.contains(Note::gpu_busy);
+    return side.notes.contains(Note::throttled) || side.notes.contains(Note::gpu_busy) ||
+           side.notes.contains(Note::cpu_busy);
   };
   return match.judgement.verdict != Verdict::same &&
          (disturbed(match.baseline) || disturbed(match.candidate));
@@ -157,7 +158,7 @@ Lines compare_outcome(const Comparison& comparison) {
   advise(std::ranges::any_of(comparison.contrasts, &Contrast::timers_differ),
          timers_advice + std::string("."));
   advise(any_match(comparison, is_disturbed_change),
-         "A case that changed ran on a throttled or busy GPU; gpubench show marks which.");
+         "A case that changed ran on a throttled or busy GPU or CPU; gpubench show marks which.");
   add_partial_skips(lines, comparison);
   advise(any_match(comparison,
                    [](const Match& m) {

@@ -114,6 +114,12 @@ Text peak_cell(const Row& row) {
   return row.figures.impossible_rate ? Text{share + "?", Tone::warning} : Text{share};
 }
 
+Text speedup_cell(const Row& row) {
+  if (!row.figures.speedup) return {};
+  const string ratio = ratio_text(*row.figures.speedup);
+  return row.figures.speedup_in_doubt ? Text{ratio + "?", Tone::warning} : Text{ratio};
+}
+
 Text check_cell(const Row& row) {
   constexpr std::array tones{Tone::good, Tone::warning, Tone::bad, Tone::faint, Tone::bad};
   const Result& result = *row.result;
@@ -157,7 +163,7 @@ std::vector<Measure> measures(std::span<const Row> rows) {
   append({number("GFLOP/s", figure(&Figures::flops_per_s), billions),
           {{"GB/s", Align::right}, bandwidth_cell},
           {{"peak", Align::right}, peak_cell},
-          number("speed-up", figure(&Figures::speedup), ratio_text),
+          {{"speed-up", Align::right}, speedup_cell},
           number("J/run", energy(&Energy::joules_per_run),
                  [](double joules) { return formatted("{:.3g}", joules); }),
           number("watts", energy(&Energy::mean_watts),

@@ -103,7 +103,11 @@ Text break_even_line(const Report& report, const BreakEven& even) {
                                        size_text(*even.size))
                            : formatted("the GPU beats the CPU from size {}; the CPU wins at {}",
                                        size_text(*even.size), size_text(*even.last_cpu_win));
-  return {formatted("Break-even for {}: {}.", name_in(report, even.series), verdict), Tone::strong};
+  return {
+      formatted("Break-even for {}, {} the copies: {}{}.", name_in(report, even.series),
+                even.series.asked.timing.includes_copies() ? "counting" : "not counting", verdict,
+                even.in_doubt ? " (in doubt: the CPU's threads waited for cores)" : ""),
+      even.in_doubt ? Tone::warning : Tone::strong};
 }
 
 std::string explanation(Note note, const Report& report) {
@@ -142,6 +146,10 @@ std::string explanation(Note note, const Report& report) {
       return "most of an output still holds what it started with, so this may be only part of the "
              "work. Check that the launch covers all of it, and that the array is as long as you "
              "said.";
+    case Note::cpu_busy:
+      return "the threads outnumbered the free cores and waited for them, so the time may be too "
+             "long. A speed-up over it has a question mark. Lower --threads, or quieten the "
+             "machine.";
   }
   return "";
 }

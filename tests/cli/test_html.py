@@ -99,7 +99,8 @@ def test_copies_are_a_race_of_their_own(show):
 
 def test_the_rules_stand_at_the_peak_the_l2_size_and_break_even(show):
     chart = show(report(size_sweep())).chart("sum i32: throughput")
-    assert {"peak 3,000 GB/s", "L2 16 MiB", "GPU wins from 214", "throughput (GB/s)"} < set(chart.texts("text"))
+    labels = {"peak 3,000 GB/s", "L2 16 MiB", "GPU wins from 214, without copies", "throughput (GB/s)"}
+    assert labels < set(chart.texts("text"))
     even, l2, peak = ([float(n) for n in re.split("[ ,]", rule.attributes["points"])] for rule in chart.classed("rule"))
     assert even[0] == chart.marker("sum tuned i32 2^14:")[0]
     assert l2[0] == chart.marker("sum tuned i32 2^22:")[0]

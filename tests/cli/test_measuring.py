@@ -3,8 +3,10 @@ import csv
 import io
 import os
 import statistics
+import subprocess
 
 import pytest
+import reports
 from conftest import NO_GPU, ROOT, SANITIZED, strict_json, unwrapped
 
 QUICK = ["--variant", "cpu", "-i", "3"]
@@ -62,6 +64,44 @@ def test_the_seed_changes_the_input(gpubench):
 def test_threads_follow_the_affinity_mask(gpubench):
     report = gpubench.json("sum", "-n", "1e5", *QUICK, prefix=("taskset", "-c", str(min(os.sched_getaffinity(0)))))
     assert report["machine"]["cpu"]["threads"] == report["results"][1]["launch"]["threads"] == 1
+
+
+def test_cpu_simd_reports_the_threads_that_it_chose_and_the_case_stays_open(gpubench):
+    (result,) = gpubench.json("sum", "-n", "64", "--variant", "cpu-simd", "-i", "3")["results"]
+    assert (result["threads"], result["launch"]["threads"]) == (None, 1)
+
+
+def test_more_threads_than_cores_are_noted_and_so_is_the_speed_up(gpubench):
+    one_core = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    done = gpubench(*"sum -n 8192 --variant cpu-simd --threads 8 -i 3 --json out.json".split(), prefix=one_core)
+    (result,) = gpubench.load("out.json")["results"]
+    assert "cpu-busy" in result["notes"] and result["speedup_in_doubt"]
+    assert "1.00×?" in done.stdout and "outnumbered the free cores" in unwrapped(done.stdout)
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/thread-self/schedstat"), reason="the kernel does not count waits")
+def test_a_core_that_is_shared_with_another_process_is_noted(gpubench):
+    one_core = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    with subprocess.Popen([*one_core, "sh", "-c", "while :; do :; done"]) as hog:
+        try:
+            found = gpubench.json("pi", "-n", "1e7", "--variant", "cpu-scalar", "-i", "5", prefix=one_core)
+        finally:
+            hog.kill()
+    assert "cpu-busy" in found["results"][0]["notes"]
+
+
+@pytest.mark.parametrize("memory, counting", [("device", "not counting"), ("pinned", "counting")])
+@pytest.mark.parametrize("notes", [[], ["cpu-busy"]])
+def test_a_break_even_says_what_it_counts_and_carries_the_baselines_doubt(gpubench, memory, counting, notes):
+    saved = reports.report(
+        *(reports.result(5e-6, size=size, memory=memory) for size in [1024, 8192]),
+        reports.result(1e-6, size=1024, device=None),
+        reports.result(8e-3, size=8192, device=None, notes=notes),
+    )
+    page = unwrapped(gpubench("show", gpubench.save("r.json", saved)).stdout)
+    assert f", {counting} the copies: the GPU beats the CPU from" in page
+    assert ("in doubt" in page) == ("×?" in page) == bool(notes)
+    assert [row["speedup_in_doubt"] for row in gpubench.json("show", "r.json")["results"][:2]] == [False, bool(notes)]
 
 
 def test_a_size_past_the_hosts_memory_is_skipped_and_the_rest_run(gpubench):
@@ -176,9 +216,9 @@ def test_results_match_the_schema(gpubench):
 def test_every_run_has_all_the_threads_when_openmp_pins_them(gpubench, binding):
     def threads(runs):
         report = gpubench.json("sum", "--variant", "cpu-simd", "-n", "1e6", "-i", "1", "--runs", runs, env=binding)
-        return report["machine"]["cpu"]["threads"], report["results"][0]["launch"]["threads"]
+        return report["machine"]["cpu"]["threads"], len(report["results"][0]["runs"])
 
-    alone = threads(1)
-    if alone == (1, 1):
+    usable, _ = threads(1)
+    if usable == 1:
         pytest.skip("one CPU")
-    assert threads(2) == alone
+    assert threads(2) == (usable, 2)  # a process that found fewer threads would refuse to go on with the file

@@ -60,7 +60,7 @@ void add_axis_flags(Command& command, MeasureOptions& options, const Benchmark& 
       "pinned, pageable, managed or all",
       [&](auto& flag, auto& text) { axes.memories = parse_enums<Memory>(flag, text); },
       with_all(names_of<Memory>()));
-  command.option("--threads", "LIST", "for cpu-simd (default: all that the process may use)",
+  command.option("--threads", "LIST", "for cpu-simd (default: the fastest, by trial)",
                  counts_into(axes.threads, limits::threads, options));
   const auto store_repeats = [&](auto& flag, auto& text) {
     for (const u64 repeat : parse_counts(flag, text, {1, limits::repeat}))

@@ -27,20 +27,28 @@ Total<T> cpu_scalar(const Operands<T>& data, u64 first, u64 end) {
   return area_of_steps(first, end, static_cast<T>(1 / static_cast<double>(data.size)));
 }
 
+// Whole rows of batches first, and then the few thousand steps that may be left, each with a
+// division of its own.
 template <class T>
 Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
   constexpr u64 steps = Batches<T>::steps;
-  constexpr u64 most_batches = u64{1}
-                               << 20;  // AVX2 converts only 32-bit integers to floating point
-  const Batches<T> batches(data.size);
+  constexpr u64 most_rows = u64{1} << 15;  // AVX2 converts only 32-bit integers to floating point
+  const double width = 1 / static_cast<double>(data.size);
   double sum = 0;
-  while (const u64 count = std::min((end - first) / steps, most_batches)) {
-    sum += simd_sum<T, 1>(0, count, [batches, start = static_cast<double>(first)](u64 batch) {
-      return batches.sum_from(start + static_cast<i32>(batch) * double{steps}, std::divides<T>{});
-    });
+  while (const u64 count = std::min((end - first) / steps / simd_row<T>, most_rows) * simd_row<T>) {
+    sum += simd_sum<T, 1>(
+        0, count, [batches = Batches<T>(data.size), start = static_cast<double>(first)](u64 batch) {
+          return batches.sum_from(start + static_cast<i32>(batch) * double{steps},
+                                  std::divides<T>{});
+        });
     first += count * steps;
   }
-  return 4 * batches.width() * sum + cpu_scalar(data, first, end);
+  const auto start = static_cast<T>((static_cast<double>(first) + 0.5) * width);
+  sum += simd_sum<T>(0, end - first, [start, h = static_cast<T>(width)](u64 step) {
+    const T x = start + static_cast<T>(static_cast<i32>(step)) * h;
+    return 1 / (1 + x * x);
+  });
+  return 4 * width * sum;
 }
 
 template <class T>

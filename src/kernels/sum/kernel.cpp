@@ -21,6 +21,29 @@ Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
   return simd_sum<T>(first, end, [x = data.a](u64 i) { return x[i]; });
 }
 
+// Widening each i32 would halve the lanes and cost a shuffle. But in a stretch of 2^16 elements,
+// the sum of their high halves fits an i32 and that of their low halves a u32, and the second
+// follows from the first and the wrapped sum.
+template <>
+i64 cpu_simd(const Operands<i32>& data, u64 first, u64 end) {
+  return host::with_simd([=, x = data.a](auto /*isa*/) {
+    constexpr u64 stretch = u64{1} << 16;
+    i64 total = 0;
+    for (u64 start = first; start < end; start += stretch) {
+      const u64 stop = std::min(end, start + stretch);
+      i32 high = 0;
+      u32 wrapped = 0;
+#pragma GCC unroll 4
+      for (u64 i = start; i < stop; ++i) {
+        high += x[i] >> 16;
+        wrapped += static_cast<u32>(x[i]);
+      }
+      total += i64{high} * 65536 + (wrapped - (static_cast<u32>(high) << 16));
+    }
+    return total;
+  });
+}
+
 u64 scratch_bytes(const Shape& shape) {
   const TreePasses passes(shape);
   return (passes.first_sums + passes.second_sums) * sizeof(double);
