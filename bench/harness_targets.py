@@ -52,7 +52,7 @@ def quickness(bench: Bench) -> Iterator[Figure]:
         result["runs"][0]["sampling_s"]
         for kernel in KERNELS
         for result in bench.against_cub(kernel).results
-        if result["median_s"] < 100 * MICROSECOND
+        if result["variant"] in ("tuned", "cub") and result["median_s"] < 100 * MICROSECOND
     ]
     yield Figure("sampling a kernel of under 100 µs: the median", f"{1000 * statistics.median(sampling):.1f} ms")
     quick = sum(seconds <= 0.02 for seconds in sampling)

@@ -7,27 +7,27 @@ PI_STEPS = 1_070_596_096
 
 
 def speed(bench: Bench) -> Iterator[Figure]:
-    """tuned against cub"""
+    """tuned against the fastest of CUB's modes"""
     total = bench.against_cub("sum")
-    gains = [total.gain(type="i32", size=1 << power) for power in range(13, 21)]
-    yield at_least("sum i32, 2^13 to 2^20: the least", min(gains), 1.3, "1.5×")
-    yield Figure("sum i32, 2^13 to 2^20: each", " ".join(f"{gain:.2f}" for gain in gains))
-    for kind in ["i32", "f32"]:
-        yield at_least(f"sum {kind} 2^24", total.gain(type=kind, size=1 << 24), 1.10, "1.15×")
     for kind in ["i32", "f32", "f64"]:
-        yield at_least(f"sum {kind} 2^28", total.gain(type=kind, size=1 << 28), 1.005)
-    for kernel in ["square", "add"]:
-        for kind in ["f32", "f64"]:
-            for power in [24, 28]:
-                gain = bench.against_cub(kernel).gain(type=kind, size=1 << power)
-                yield at_least(f"{kernel} {kind} 2^{power}", gain, 0.99, "1.02×")
-    for power in [20, 28]:
-        yield at_least(
-            f"square-sum f32 2^{power}", bench.against_cub("square-sum").gain(type="f32", size=1 << power), 1.43
+        leads = [total.lead(type=kind, size=1 << power) for power in range(13, 21)]
+        yield Figure(
+            f"sum {kind}, 2^13 to 2^20", f"{min(leads):.2f}× to {max(leads):.2f}×", "≥ 1.15×", min(leads) >= 1.15
         )
+        for power, least in [(24, 1.1), (28, 1.01)]:
+            yield at_least(f"sum {kind} 2^{power}", total.lead(type=kind, size=1 << power), least)
+    for kernel, kinds, targets in [
+        ("square", ["f32", "f64"], {24: 1.02, 28: 1.01}),
+        ("add", ["f32", "f64"], {24: 1.02, 28: 1.003}),
+        ("square-sum", ["f32"], {20: 1.43, 28: 1.43}),
+    ]:
+        for kind in kinds:
+            for power, least in targets.items():
+                lead = bench.against_cub(kernel).lead(type=kind, size=1 << power)
+                yield at_least(f"{kernel} {kind} 2^{power}", lead, least)
     for kind, least, aim in [("f32", 3.5, "4.2×"), ("f64", 2.7, "3.2×")]:
         yield at_least(
-            f"pi {kind}, default steps", bench.against_cub("pi").gain(type=kind, size=PI_STEPS), least, aim, digits=2
+            f"pi {kind}, default steps", bench.against_cub("pi").lead(type=kind, size=PI_STEPS), least, aim, digits=2
         )
     yield from _never_behind(bench)
 
@@ -37,7 +37,7 @@ def _never_behind(bench: Bench) -> Iterator[Figure]:
     for kernel in KERNELS:
         outcome = bench.against_cub(kernel)
         for ours in (result for result in outcome.results if result["variant"] == "tuned"):
-            theirs = outcome.seconds(variant="cub", type=ours["type"], size=ours["size"])
+            theirs = ours["median_s"] * outcome.lead(type=ours["type"], size=ours["size"])
             count += 1
             ahead += ours["median_s"] < theirs
             if ours["median_s"] - theirs > max(0.01 * theirs, 0.3 * MICROSECOND):
@@ -67,16 +67,16 @@ def fairness(bench: Bench) -> Iterator[Figure]:
     for power in [20, 28]:
         gain = one_pass.gain("cub-one-pass", size=1 << power)
         yield Figure(f"square-sum f32 2^{power}, against CUB bent into one pass", f"{gain:.2f}×")
-    narrow = bench.rival("pi-f32 --variant gpu").gain("cub-f32-total")
+    steps = bench.rival("pi --type all --variant tuned,cub,cub-f32-total,ieee-each-step,approximate-each-step")
+    narrow = steps.gain("cub-f32-total", type="f32")
     yield at_least("pi f32, against CUB with an f32 total", narrow, 3.5, "4.2×", digits=2)
     for kind in ["f32", "f64"]:
-        steps = bench.rival(f"pi-{kind} --variant gpu")
         for cause, over, of in [
             ("gain from batches, with IEEE division", "cub", "ieee-each-step"),
             ("then from the approximate reciprocal", "ieee-each-step", "approximate-each-step"),
             ("then from sharing it", "approximate-each-step", "tuned"),
         ]:
-            yield Figure(f"pi {kind}: {cause}", f"{steps.gain(over, of):.2f}×")
+            yield Figure(f"pi {kind}: {cause}", f"{steps.gain(over, of, type=kind):.2f}×")
 
 
 def _loss(sweep: Outcome, default: Result) -> tuple[float, float]:
@@ -113,18 +113,17 @@ def shapes(bench: Bench) -> Iterator[Figure]:
 
 
 def host(bench: Bench) -> Iterator[Figure]:
-    """host memory and the CPU"""
-    copies = bench.run(
-        "square --size 2^27 --variant textbook,tuned --memory pinned,pageable --max-time 0.5", "square-host"
+    """data in host memory"""
+    copies = bench.rival(
+        "square --size 2^27 --variant textbook,tuned,link --memory pinned,pageable --max-time 0.5", "square-host"
     )
-    for memory, least, aim in [("pinned", 1.25, "both directions full"), ("pageable", 3, "5×")]:
-        yield at_least(
-            f"square f64 2^27 {memory}, against textbook", copies.gain("textbook", memory=memory), least, aim, digits=2
-        )
+    link = copies.one(variant="link")["bytes_per_s"]
+    yield Figure("the link: two plain copies of 1 GiB, one each way at once", f"{link / 1e9:.1f} GB/s")
+    yield at_least("square f64 2^27 pinned, against the link", copies.gain("link", memory="pinned"), 0.95, digits=2)
+    yield Figure("square f64 2^27 pinned, against textbook", f"{copies.gain('textbook', memory='pinned'):.2f}×")
+    yield at_least(
+        "square f64 2^27 pageable, against textbook", copies.gain("textbook", memory="pageable"), 3, "5×", digits=2
+    )
+    for memory in ["pinned", "pageable"]:
         rate = copies.one(variant="tuned", memory=memory)["bytes_per_s"]
         yield Figure(f"square f64 2^27 {memory}, both directions together", f"{rate / 1e9:.1f} GB/s")
-    loops = bench.rival("add --size 2^27 --variant cpu-openmp,cpu-simd")
-    yield at_least(
-        "cpu-simd add f64 2^27, against a plain OpenMP loop", loops.gain("cpu-openmp", "cpu-simd"), 1.2, digits=2
-    )
-    yield Figure("cpu-simd add f64 2^27", f"{loops.one(variant='cpu-simd')['bytes_per_s'] / 1e9:.0f} GB/s")

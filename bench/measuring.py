@@ -13,6 +13,14 @@ Result = dict[str, Any]
 ROOT = Path(__file__).resolve().parents[1]
 KERNELS = ["square", "square-sum", "add", "sum", "pi"]
 MICROSECOND = 1e-6
+RIVALS = "bench/gpubench-rivals"
+CUB_MODES = {
+    "square": "cub",
+    "square-sum": "cub,cub-one-kernel",
+    "add": "cub",
+    "sum": "cub,cub-one-kernel,cub-in-groups",
+    "pi": "cub,cub-one-kernel,cub-in-groups",
+}
 
 
 @dataclass
@@ -46,17 +54,25 @@ class Outcome:
 
     @property
     def results(self) -> list[Result]:
-        return list(self.report["results"])
+        return [result for result in self.report["results"] if result["status"] != "skipped"]
+
+    def matching(self, **fields: Any) -> list[Result]:
+        return [result for result in self.results if all(result[key] == value for key, value in fields.items())]
 
     def one(self, **fields: Any) -> Result:
-        (found,) = [result for result in self.results if all(result[key] == value for key, value in fields.items())]
+        (found,) = self.matching(**fields)
         return found
 
     def seconds(self, **fields: Any) -> float:
         return float(self.one(**fields)["median_s"])
 
-    def gain(self, over: str = "cub", of: str = "tuned", **fields: Any) -> float:
+    def gain(self, over: str, of: str = "tuned", **fields: Any) -> float:
         return self.seconds(variant=over, **fields) / self.seconds(variant=of, **fields)
+
+    def lead(self, **fields: Any) -> float:
+        """tuned's gain over the fastest of the other variants."""
+        rivals_s: float = min(result["median_s"] for result in self.matching(**fields) if result["variant"] != "tuned")
+        return rivals_s / self.seconds(variant="tuned", **fields)
 
 
 class Bench:
@@ -68,13 +84,24 @@ class Bench:
         self.scratch = scratch
         self.outcomes: dict[tuple[str, str], Outcome] = {}
 
-    def run(self, command: str, name: str | None = None, binary: str = "gpubench", again: bool = False) -> Outcome:
+    def run(
+        self,
+        command: str,
+        name: str | None = None,
+        binary: str = "gpubench",
+        again: bool = False,
+        environment: dict[str, str] | None = None,
+    ) -> Outcome:
         if again or (binary, command) not in self.outcomes:
             path = self.saved / f"{name}.json" if name else self.scratch / f"{time.monotonic_ns()}.json"
             # The file records its command, so it is named as a reader of the repository would name it.
             output = path.relative_to(ROOT) if path.is_relative_to(ROOT) else path
             start = time.monotonic()
-            child = subprocess.Popen([self.build / binary, *shlex.split(command), "-q", "--json", output], cwd=ROOT)
+            child = subprocess.Popen(
+                [self.build / binary, *shlex.split(command), "-q", "--json", output],
+                cwd=ROOT,
+                env={**os.environ, **(environment or {})},
+            )
             _, status, usage = os.wait4(child.pid, 0)
             wall_s = time.monotonic() - start
             child.returncode = os.waitstatus_to_exitcode(status)
@@ -84,9 +111,11 @@ class Bench:
             self.outcomes[binary, command] = Outcome(report, wall_s, usage.ru_maxrss * 1024, path)
         return self.outcomes[binary, command]
 
-    def rival(self, command: str) -> Outcome:
-        return self.run(command, binary="bench/gpubench-rivals")
+    def rival(self, command: str, name: str | None = None) -> Outcome:
+        return self.run(command, name, RIVALS)
 
     def against_cub(self, kernel: str) -> Outcome:
         sizes = "2^10:2^30:x2,1025,8193,65537,1000003,2^24+1,2^28+1" + (",1070596096" if kernel == "pi" else "")
-        return self.run(f"{kernel} --type all --size {sizes} --variant tuned,cub", f"{kernel}-against-cub")
+        return self.rival(
+            f"{kernel} --type all --size {sizes} --variant tuned,{CUB_MODES[kernel]}", f"{kernel}-against-cub"
+        )

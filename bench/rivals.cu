@@ -1,9 +1,12 @@
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 
+#include "base/errors.hpp"
 #include "kernels/device/cub_calls.cuh"
 #include "kernels/device/grid_sum.cuh"
 #include "kernels/pi/quick_divide.cuh"
 #include "kernels/pi/steps.hpp"
+#include "kernels/square/variants.hpp"
 #include "rivals.hpp"
 
 namespace gpubench::rivals {
@@ -17,11 +20,12 @@ struct SquareInPlace {
   }
 };
 
-struct NarrowStepArea {
-  float width;
+template <class T, class Area>
+struct AreaOfStep {
+  T width;
 
   template <class Index>
-  __device__ float operator()(Index step) const {
+  __host__ __device__ Area operator()(Index step) const {
     return pi::step_area(step, width);
   }
 };
@@ -51,6 +55,64 @@ __global__ void __launch_bounds__(max_block)
   grid_sum(4 * width * sum, mailbox, total);
 }
 
+#if CUB_VERSION >= 300200
+/// Hands CUB scratch memory that was allocated ahead of the timing.
+struct ReadyScratch {
+  void* memory;
+
+  void* allocate(cuda::stream_ref, size_t, size_t = 0) { return memory; }
+  void* allocate_sync(size_t, size_t = 0) { return memory; }
+  void deallocate(cuda::stream_ref, void*, size_t, size_t = 0) {}
+  void deallocate_sync(void*, size_t, size_t = 0) {}
+  bool operator==(const ReadyScratch&) const = default;
+};
+
+/// The sum of what terms(operands, count) iterates over.
+template <class T, class Terms>
+Launcher<T> in_one_cub_kernel(const Shape& shape, Terms terms) {
+  return cub_reduction<T>(shape, [=](void* scratch, size_t& bytes, const Operands<T>& data,
+                                     auto count, cudaStream_t stream) {
+    bytes = 1;  // all that this mode asks for
+    if (scratch == nullptr) return cudaSuccess;
+    const cuda::std::execution::env environment{
+        cuda::stream_ref{stream},
+        cuda::execution::require(cuda::execution::determinism::not_guaranteed),
+        cuda::std::execution::prop{cuda::mr::get_memory_resource, ReadyScratch{scratch}}};
+    return cub::DeviceReduce::Sum(terms(data, count), data.total, count, environment);
+  });
+}
+#else
+template <class T, class Terms>
+Launcher<T> in_one_cub_kernel(const Shape& /*shape*/, Terms /*terms*/) {
+  throw CaseSkipped("CUB has a one-kernel reduction only from 3.2 on");
+}
+#endif
+
+template <class T>
+Launcher<T> sum_in_one_cub_kernel(const Shape& shape) {
+  return in_one_cub_kernel<T>(shape,
+                              [](const Operands<T>& data, auto /*count*/) { return data.a; });
+}
+
+template <class T>
+Launcher<T> square_then_sum_in_one_cub_kernel(const Shape& shape) {
+  return {{},
+          [squares = square::with_cub<T>(shape), total = sum_in_one_cub_kernel<T>(shape)](
+              const Operands<T>& data, cudaStream_t stream) {
+            squares.enqueue(data, stream);
+            total.enqueue(data, stream);
+          }};
+}
+
+template <class T>
+Launcher<T> pi_in_one_cub_kernel(const Shape& shape) {
+  return in_one_cub_kernel<T>(shape, [](const Operands<T>& /*data*/, auto count) {
+    return thrust::make_transform_iterator(
+        thrust::counting_iterator<decltype(count)>(0),
+        AreaOfStep<T, double>{static_cast<T>(1 / static_cast<double>(count))});
+  });
+}
+
 Launcher<float> square_sum_in_one_cub_pass(const Shape& shape) {
   return cub_reduction<float>(shape, [](void* scratch, size_t& bytes, const Operands<float>& data,
                                         auto count, cudaStream_t stream) {
@@ -65,7 +127,8 @@ Launcher<float> pi_with_narrow_cub_total(const Shape& shape) {
                                         auto count, cudaStream_t stream) {
     return cub::DeviceReduce::TransformReduce(
         scratch, bytes, thrust::counting_iterator<decltype(count)>(0), data.total, count,
-        cuda::std::plus<float>{}, NarrowStepArea{1 / static_cast<float>(count)}, 0.0F, stream);
+        cuda::std::plus<float>{}, AreaOfStep<float, float>{1 / static_cast<float>(count)}, 0.0F,
+        stream);
   });
 }
 
@@ -80,6 +143,13 @@ Launcher<T> pi_dividing_each_step(const Shape& /*shape*/) {
           }};
 }
 
+template Launcher<i32> sum_in_one_cub_kernel(const Shape&);
+template Launcher<float> sum_in_one_cub_kernel(const Shape&);
+template Launcher<double> sum_in_one_cub_kernel(const Shape&);
+template Launcher<float> square_then_sum_in_one_cub_kernel(const Shape&);
+template Launcher<double> square_then_sum_in_one_cub_kernel(const Shape&);
+template Launcher<float> pi_in_one_cub_kernel(const Shape&);
+template Launcher<double> pi_in_one_cub_kernel(const Shape&);
 template Launcher<float> pi_dividing_each_step<float, false>(const Shape&);
 template Launcher<float> pi_dividing_each_step<float, true>(const Shape&);
 template Launcher<double> pi_dividing_each_step<double, false>(const Shape&);

@@ -6,6 +6,15 @@
 
 namespace gpubench::rivals {
 
+/// The `cub` variants, with the reduction that CUB has had since 3.2: a memset, and one kernel that
+/// adds to the total atomically, in no fixed order. With an older CUB they are skipped.
+template <class T>
+Launcher<T> sum_in_one_cub_kernel(const Shape& shape);
+template <class T>
+Launcher<T> square_then_sum_in_one_cub_kernel(const Shape& shape);
+template <class T>
+Launcher<T> pi_in_one_cub_kernel(const Shape& shape);
+
 /// square-sum bent into one CUB call, by a store inside TransformReduce's functor.
 Launcher<float> square_sum_in_one_cub_pass(const Shape& shape);
 

@@ -1,46 +1,149 @@
 // gpubench with rivals as further variants, so that each is checked and timed like ours, beside
 // ours, in one process.
-#include <algorithm>
+#include <dlfcn.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "arrays/array.hpp"
+#include "base/errors.hpp"
 #include "cli/program.hpp"
 #include "gpu/cuda_hardware.hpp"
 #include "kernels/builtin.hpp"
+#include "kernels/pi/variants.hpp"
+#include "kernels/sum/variants.hpp"
 #include "rivals.hpp"
 
 namespace gpubench::rivals {
 namespace {
 
-Total<double> add_with_plain_openmp(const Operands<double>& data, u64 first, u64 end) {
+template <class T>
+Total<T> add_with_plain_openmp(const Operands<T>& data, u64 first, u64 end) {
 #pragma omp parallel for
   for (u64 i = first; i < end; ++i) data.out[i] = data.a[i] + data.b[i];
   return 0;
 }
 
-/// A built-in kernel in one type, with more variants.
 template <class T>
-Benchmark with_rivals(const std::string& original, const std::string& name,
-                      const std::vector<VariantSpec<T>>& rivals) {
-  const std::vector<Builtin> all = builtins();
-  Builtin builtin = *std::ranges::find(all, original, &Builtin::name);
-  builtin.name = name;
-  std::erase_if(builtin.specs, [](const AnyKernelSpec& any) {
-    return !std::holds_alternative<KernelSpec<T>>(any);
-  });
-  std::ranges::copy(rivals, std::back_inserter(std::get<KernelSpec<T>>(builtin.specs[0]).variants));
-  return make_benchmark(builtin);
+Launcher<T> absent(const Shape& /*shape*/) {
+  throw CaseSkipped("this rival is for another type or memory");
 }
 
+/// Adds a variant in T. In other types it is a GPU variant that is skipped, unless it is added
+/// there too.
+template <class T>
+void add_rival(Builtin& kernel, const std::string& name, decltype(VariantSpec<T>::code) code) {
+  const auto add = [&]<class U>(KernelSpec<U>& spec) {
+    auto rival = std::ranges::find(spec.variants, name, &VariantSpec<U>::name);
+    if (rival == spec.variants.end()) rival = spec.variants.insert(rival, {name, absent<U>});
+    if constexpr (std::is_same_v<T, U>) rival->code = code;
+  };
+  for (AnyKernelSpec& any : kernel.specs) std::visit(add, any);
+}
+
+/// A variant for each build of native_loops.cpp in the folder that GPUBENCH_NATIVE_LOOPS names.
+void add_native_loops(std::vector<Builtin>& kernels) {
+  const char* folder = std::getenv("GPUBENCH_NATIVE_LOOPS");
+  if (folder == nullptr) return;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::filesystem::path& file = entry.path();
+    void* library = dlopen(file.c_str(), RTLD_NOW);
+    if (library == nullptr) throw EnvironmentError(dlerror());
+    const auto loop =
+        reinterpret_cast<void* (*)(const char*, bool, u64)>(dlsym(library, "native_loop"));
+    for (Builtin& kernel : kernels) {
+      const auto add = [&]<class T>(KernelSpec<T>& spec) {
+        void* code = loop(kernel.name.c_str(), std::is_integral_v<T>, sizeof(T));
+        spec.variants.push_back({file.stem(), reinterpret_cast<CpuVariant<T>>(code)});
+      };
+      for (AnyKernelSpec& any : kernel.specs) std::visit(add, any);
+    }
+  }
+}
+
+/// What the link can do: one whole array goes up while another comes down, and nothing is computed.
+BoundCase copies_both_ways(const Job& job) {
+  const auto array_in = [&](Memory memory) {
+    return Array({job.type.value_or(Type{})}, job.size, memory);
+  };
+  const Array sent = array_in(Memory::pinned);
+  const Array arrived = array_in(Memory::device);
+  const Array fetched = array_in(Memory::device);
+  const Array returned = array_in(Memory::pinned);
+  const Pattern pattern{Values::one_to_two};
+  for (const Array& source : {sent, fetched}) fill(source.elements(), pattern);
+  cudaStream_t up = gpu::current_device().stream;
+  const std::shared_ptr<CUstream_st> down = gpu::make_stream();
+  return {.run =
+              [=] {
+                const u64 bytes = sent.elements().bytes();
+                gpu::copy(arrived.data<void>(), sent.data<void>(), bytes, up);
+                gpu::copy(returned.data<void>(), fetched.data<void>(), bytes, down.get());
+                gpu::wait_for(down.get());
+              },
+          .poison =
+              [=] {
+                for (const Array& target : {arrived, returned}) poison(target.elements());
+              },
+          .check =
+              [=] {
+                for (const Array& target : {arrived, returned}) {
+                  if (scan(target.elements(), {pattern}).first_difference != Scan::none)
+                    return Check{.fault = "a copy did not arrive"};
+                }
+                return Check{};
+              }};
+}
+
+class WithLink final : public Problem {
+ public:
+  explicit WithLink(std::unique_ptr<Problem> kernel) : kernel_(std::move(kernel)) {}
+
+  BoundCase bind(const Case& asked) override {
+    const bool link =
+        asked.implementation.variant == "link" && asked.timing.memory == Memory::pinned;
+    return link ? copies_both_ways(asked.job) : kernel_->bind(asked);
+  }
+
+ private:
+  std::unique_ptr<Problem> kernel_;
+};
+
 Catalog rival_catalog() {
-  return {with_rivals<double>("add", "add", {{"cpu-openmp", add_with_plain_openmp}}),
-          with_rivals<float>("square-sum", "square-sum",
-                             {{"cub-one-pass", square_sum_in_one_cub_pass}}),
-          with_rivals<float>("pi", "pi-f32",
-                             {{"cub-f32-total", pi_with_narrow_cub_total},
-                              {"ieee-each-step", pi_dividing_each_step<float, false>},
-                              {"approximate-each-step", pi_dividing_each_step<float, true>}}),
-          with_rivals<double>("pi", "pi-f64",
-                              {{"ieee-each-step", pi_dividing_each_step<double, false>},
-                               {"approximate-each-step", pi_dividing_each_step<double, true>}})};
+  std::vector<Builtin> kernels = builtins();
+  const auto named = [&](const std::string& name) -> Builtin& {
+    return *std::ranges::find(kernels, name, &Builtin::name);
+  };
+  const auto add_in_type = [&]<class T>(T /*tag*/) {
+    add_rival<T>(named("sum"), "cub-one-kernel", sum_in_one_cub_kernel<T>);
+    if constexpr (std::is_floating_point_v<T>) {
+      add_rival<T>(named("square-sum"), "cub-one-kernel", square_then_sum_in_one_cub_kernel<T>);
+      add_rival<T>(named("pi"), "cub-one-kernel", pi_in_one_cub_kernel<T>);
+      add_rival<T>(named("pi"), "ieee-each-step", pi_dividing_each_step<T, false>);
+      add_rival<T>(named("pi"), "approximate-each-step", pi_dividing_each_step<T, true>);
+    }
+  };
+  add_in_type(i32{});
+  add_in_type(float{});
+  add_in_type(double{});
+  add_rival<float>(named("sum"), "cub-in-groups", sum::with_cub_in_groups);
+  add_rival<float>(named("pi"), "cub-in-groups", pi::with_cub_in_groups);
+  add_rival<float>(named("pi"), "cub-f32-total", pi_with_narrow_cub_total);
+  add_rival<float>(named("square-sum"), "cub-one-pass", square_sum_in_one_cub_pass);
+  add_rival<double>(named("square"), "link", absent<double>);  // WithLink takes it over
+  add_rival<float>(named("add"), "cpu-openmp", add_with_plain_openmp<float>);
+  add_rival<double>(named("add"), "cpu-openmp", add_with_plain_openmp<double>);
+  add_native_loops(kernels);
+
+  Catalog catalog;
+  for (const Builtin& kernel : kernels) {
+    Benchmark& benchmark = catalog.emplace_back(make_benchmark(kernel));
+    benchmark.prepare = [prepare = benchmark.prepare](const Task& task, const Settings& settings) {
+      return std::make_unique<WithLink>(prepare(task, settings));
+    };
+  }
+  return catalog;
 }
 
 }  // namespace

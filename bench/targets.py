@@ -2,27 +2,41 @@
 import argparse
 import dataclasses
 import json
+import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import call_targets
+import cpu_targets
 import exec_targets
 import harness_targets
 import kernel_targets
 import pytorch_times
 import timer_targets
-from measuring import ROOT, Bench, Figure
+from measuring import ROOT, Bench, Figure, Outcome, size_text
 from publish import table_text
 
 
+def _break_even(sweep: Outcome) -> str:
+    tuned = sweep.matching(variant="tuned")
+    lost = max((result["size"] for result in tuned if result["speedup"] <= 1), default=0)
+    won = [result for result in tuned if result["size"] > lost]
+    if not won:
+        return f"not at the largest size, {size_text(lost)}"
+    text = f"from {size_text(won[0]['size'])}" + (f"; not at {size_text(lost)}" if lost else "")
+    return text + (" (in doubt: the CPU was busy)" if any(result["speedup_in_doubt"] for result in won) else "")
+
+
 def pictures(bench: Bench) -> Iterator[Figure]:
-    """sweeps to draw"""
+    """break-even, and sweeps to draw"""
     sweep = bench.run("sum --size 2^10:2^28:x4 --max-time 0.05", "sum-sizes")
     bench.run("square --variant tuned --size 2^24 --block 32:1024:x2 --blocks-per-sm 1:64:x2", "square-shapes")
     bench.run("add --size 2^24 --memory all --max-time 0.1", "add-memories")
-    wins = [result["size"] for result in sweep.results if result["variant"] == "tuned" and result["speedup"] > 1]
-    yield Figure("sum i32: the smallest size at which tuned beats the CPU", f"{min(wins):,}" if wins else "none")
+    copied = bench.run("sum --size 2^10:2^28:x4 --variant tuned,cpu-simd --memory pinned --max-time 0.02")
+    for counting, outcome in [("not counting", sweep), ("counting", copied)]:
+        yield Figure(f"sum i32, {counting} the copies: tuned beats the CPU", _break_even(outcome))
 
 
 # PyTorch is last: it holds the GPU from then on.
@@ -32,6 +46,7 @@ SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
     kernel_targets.fairness,
     kernel_targets.shapes,
     kernel_targets.host,
+    cpu_targets.cpu,
     harness_targets.truth,
     harness_targets.quickness,
     harness_targets.gating,
@@ -44,14 +59,17 @@ SECTIONS: list[Callable[[Bench], Iterator[Figure]]] = [
 ]
 
 
-def describe_machine(bench: Bench) -> tuple[str, str]:
-    """The card's name, and a sentence on the rest."""
-    report = bench.run("sum --size 1 --variant tuned -i 1").report
+def describe_run(bench: Bench) -> dict[str, str]:
+    """The card, the code, the time, and a sentence on the rest."""
+    report = bench.rival("sum --size 1 --variant tuned -i 1").report
     machine, tool = report["machine"], report["tool"]
-    return machine["gpus"][0]["name"], (
-        f"driver {machine['driver']}, {machine['cpu']['threads']} threads of {machine['cpu']['name']}; "
-        f"commit {tool['commit']}, CUDA {tool['cuda']}, CUB {tool['cub']}; {report['started'][:10]}"
-    )
+    return {
+        "card": machine["gpus"][0]["name"],
+        "commit": tool["commit"],
+        "started": report["started"],
+        "setting": f"driver {machine['driver']}, {machine['cpu']['threads']} threads of {machine['cpu']['name']}; "
+        f"commit {tool['commit']}, CUDA {tool['cuda']}, rivals from CUB {tool['cub']}; {report['started'][:10]}",
+    }
 
 
 def main() -> None:
@@ -71,16 +89,17 @@ def main() -> None:
         saved = (options.save or Path(scratch) / "saved").resolve()
         saved.mkdir(parents=True, exist_ok=True)
         bench = Bench(options.build.resolve(), saved, Path(scratch))
-        card, setting = describe_machine(bench)
-        print(f"{card}: {setting}\n", flush=True)
+        run = describe_run(bench)
+        print(f"{run['card']}: {run['setting']}\n", flush=True)
         sections = {}
         for name in names:
+            start = time.monotonic()
             title = f"{name}: {by_name[name].__doc__}"
             sections[title] = [dataclasses.asdict(figure) for figure in by_name[name](bench)]
-            print(table_text(title, {card: sections[title]}), flush=True)
-            record = {"card": card, "setting": setting, "sections": sections}
+            print(table_text(title, {run["card"]: sections[title]}), flush=True)
+            print(f"{name} took {time.monotonic() - start:.0f} s\n", file=sys.stderr, flush=True)
             (saved.parent / f"{saved.name}-figures.json").write_text(
-                json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8"
+                json.dumps({**run, "sections": sections}, indent=1, ensure_ascii=False) + "\n", encoding="utf-8"
             )
 
 

@@ -1,7 +1,4 @@
-#include <cub/version.cuh>
-
 #include "gpu/instruments.hpp"
-#include "gpu/versions.hpp"
 
 namespace gpubench::gpu {
 namespace {
@@ -62,7 +59,5 @@ void launch_empty_kernel(cudaStream_t stream) {
 }
 
 const void* empty_kernel_entry() { return entry(empty_kernel); }
-
-int cub_version() { return CUB_VERSION; }
 
 }  // namespace gpubench::gpu

@@ -12,6 +12,7 @@ device_sources += files(
   'stream.cpp',
 )
 cuda_sources += 'gpu/instruments.cu'
+cub_sources += 'gpu/cub_version.cu'
 unit_test_sources += files('cupti_test.cpp', 'device_test.cpp')
 
 versions_source = vcs_tag(

@@ -8,7 +8,7 @@ extern const char* const build_version;
 extern const char* const build_commit;  ///< "none" outside a git checkout
 extern const char* const build_compiler;
 
-/// As CUB_VERSION has it. Only nvcc knows where CUB is, so instruments.cu defines this.
+/// As CUB_VERSION has it. It is compiled with the `cub` variants, so it is their version.
 int cub_version();
 
 }  // namespace gpubench::gpu
