@@ -31,7 +31,9 @@ void Array::start_as(const Array& values) {
 void Array::restore() const {
   Elements saved = elements();
   saved.data = saved_.get();
-  saved_ ? copy(elements(), saved) : fill(elements(), start_);
+  // By one thread. Others would still be spinning while the user's CPU code is timed, and would
+  // hold its output in their caches.
+  saved_ ? copy(elements(), saved) : fill(elements(), start_, 1);
 }
 
 Array Array::copy_in(Memory memory) const {

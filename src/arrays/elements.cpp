@@ -11,16 +11,18 @@
 
 namespace gpubench {
 
-void fill(Elements elements, Pattern pattern) {
+void fill(Elements elements, Pattern pattern, std::optional<u32> threads) {
   if (elements.on_device()) return fill_on_device(elements, pattern);
-  host::in_parallel(elements.count, piece_length, host::usable_threads(), [&](host::Share share) {
-    with_type(elements, [&]<class T>(T* array) {
-      host::with_simd([=](auto /*isa*/) {
-        const Pattern local = pattern;  // which no store can change
-        for (u64 i = share.first, end = share.end; i < end; ++i) array[i] = local.at<T>(i);
-      });
-    });
-  });
+  host::in_parallel(elements.count, piece_length, threads.value_or(host::usable_threads()),
+                    [&](host::Share share) {
+                      with_type(elements, [&]<class T>(T* array) {
+                        host::with_simd([=](auto /*isa*/) {
+                          const Pattern local = pattern;  // which no store can change
+                          for (u64 i = share.first, end = share.end; i < end; ++i)
+                            array[i] = local.at<T>(i);
+                        });
+                      });
+                    });
 }
 
 void poison(Elements elements) {

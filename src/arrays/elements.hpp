@@ -2,6 +2,7 @@
 // queued on the current GPU's stream, so a large case needs no copy on the host.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "arrays/pattern.hpp"
@@ -23,7 +24,7 @@ struct Elements {
   }
 };
 
-void fill(Elements elements, Pattern pattern);
+void fill(Elements elements, Pattern pattern, std::optional<u32> threads = {});
 
 constexpr int poison_byte = 0xff;  ///< NaN as a float, -1 as an integer
 void poison(Elements elements);

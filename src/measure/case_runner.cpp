@@ -232,8 +232,7 @@ bool CaseRunner::passes_check(const std::function<Check()>& judge, Result& resul
   result.reason = check.doubt;
   if (check.untouched) {
     result.notes.insert(Note::untouched);
-    result.reason = *check.untouched +
-                    (check.doubt && check.doubt != lone_reference ? "; " + *check.doubt : "");
+    result.reason = *check.untouched + (check.doubt ? "; " + *check.doubt : "");
   }
   return true;
 }

@@ -115,9 +115,11 @@ class Runner {
         if (result.asked.job != job || variant_of(result).is_reference != references) continue;
         const Params& macros = result.asked.implementation.macros;
         if (!references && result.status == Status::ok) agreed.insert(macros);
-        if (!references || result.reason != lone_reference || !agreed.contains(macros)) continue;
+        const std::string reason = result.reason.value_or("");
+        if (!references || !reason.ends_with(lone_reference) || !agreed.contains(macros)) continue;
         result.status = Status::ok;
         result.reason.reset();
+        if (reason != lone_reference) result.reason = reason.substr(0, reason.find("; "));
       }
     }
   }

@@ -65,11 +65,15 @@ void finish(Processor processor) {
 /// Whether the GPU is still at work once the stream, and all that call_support.hpp joins to it, has
 /// drained.
 bool leaves_work_running(const std::function<void()>& run_again) {
-  for (int tries = 0; tries < 3; ++tries) {  // once may be a descheduled thread
-    if (tries > 0) run_again();
+  const auto wait_s = [] {
     const double start_s = host::now_s();
     CUDA_CHECK(cudaDeviceSynchronize());
-    if (host::now_s() - start_s < 1e-4) return false;
+    return host::now_s() - start_s;
+  };
+  for (int tries = 0; tries < 5; ++tries) {  // once may be a descheduled thread
+    if (tries > 0) run_again();
+    // The second wait, which has nothing to wait for, shows what a busy machine adds.
+    if (const double first_s = wait_s(); first_s < 1e-4 + 4 * wait_s()) return false;
   }
   return true;
 }

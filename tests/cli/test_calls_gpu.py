@@ -99,7 +99,7 @@ def test_an_unedited_file_is_timed_and_checked(gpubench, name):
     assert len(results) > 1 and {result["status"] for result in results} == {"ok"}
     synchronises = name in ["solve.cu", "device_total.cu"]
     assert any("ungated" in result["notes"] for result in results) == synchronises
-    assert not any("untouched" in result["notes"] for result in results)
+    assert any("untouched" in result["notes"] for result in results) == (name == "particles.cu")  # half stand still
 
 
 @pytest.mark.parametrize("name, size", [("matmul", "N=100"), ("softmax", "rows=33"), ("transpose", "rows=70")])
@@ -175,5 +175,6 @@ def test_a_sweep_goes_past_what_cannot_run_to_a_right_winner(gpubench, tricks):
 def test_a_budget_limits_the_tries(gpubench):
     done = gpubench("run", EXAMPLES / "tunable.cu", "-n", "N=256", "--budget", "6", "-i", "5", "--json", "out.json")
     results = gpubench.load("out.json")["results"]
-    assert [result["status"] for result in results] == ["ok"] * 6 and sum(result["best"] for result in results) == 1
+    assert [(result["status"], result["reason"]) for result in results] == [("ok", None)] * 6
+    assert sum(result["best"] for result in results) == 1
     assert f"6 of {results[0]['combinations']}" in unwrapped(done.stdout)
