@@ -118,7 +118,7 @@ void require_plain_text(std::string_view contents, const std::string& file) {
        {"\xfd"
         "7zXZ",
         "xz", "unxz"},
-       {"BZh91AY", "bzip2", "bunzip2"},
+       {"BZh", "bzip2", "bunzip2"},
        {"PK\x03\x04", "zip", "unzip"}}};
   for (const auto& [magic, packer, unpacker] : packers) {
     if (contents.starts_with(magic))

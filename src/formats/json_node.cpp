@@ -33,6 +33,8 @@ std::string why_not_json(std::string_view text, const nlohmann::json::parse_erro
       says("unexpected '['; expected end of input"))
     return "holds several JSON documents. Put each run in a file of its own in a folder, or join "
            "them with jq -s";
+  if (text.find("\":") == std::string_view::npos || text.starts_with("<!"))
+    return "not JSON. Give the file that --json wrote; a table, CSV or HTML cannot be read back";
   const size_t start =
       std::max(read.rfind('\n') + 1, read.size() - std::min<size_t>(read.size(), 60));
   return formatted(

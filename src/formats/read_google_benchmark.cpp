@@ -57,17 +57,11 @@ void tell_apart(std::vector<GoogleRow>& rows, ForeignResults& found) {
   }
 }
 
-/// The executable, and whatever --benchmark_context added.
+/// The executable, its kind of build, and whatever --benchmark_context added.
 Params context_of(const JsonNode& context) {
-  constexpr std::array usual{"date",
-                             "host_name",
-                             "num_cpus",
-                             "mhz_per_cpu",
-                             "cpu_scaling_enabled",
-                             "aslr_enabled",
-                             "library_version",
-                             "library_build_type",
-                             "json_schema_version"};
+  constexpr std::array usual{
+      "date",         "host_name",       "num_cpus",           "mhz_per_cpu", "cpu_scaling_enabled",
+      "aslr_enabled", "library_version", "json_schema_version"};
   Params facts;
   for (const auto& [name, value] : context.members()) {
     if (std::ranges::count(usual, name) == 0 && !value.is_array() && !value.is_object())

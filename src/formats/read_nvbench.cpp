@@ -113,8 +113,11 @@ void require_known_layout(const JsonNode& root) {
 Report read_nvbench(const JsonNode& root) {
   require_known_layout(root);
   Report report{.complete = true};
-  if (const auto words = items_in(root.at("meta"), "argv"); !words.empty())
-    report.context["executable"] = words[0].string();
+  if (const auto words = items_in(root.at("meta"), "argv");
+      !words.empty()) {  // Python's benchmarks all have the one interpreter.
+    const bool is_script = words.size() > 1 && words[1].string().ends_with(".py");
+    report.context["executable"] = words[is_script ? 1 : 0].string();
+  }
   for (const JsonNode& device : items_in(root, "devices"))
     report.machine.gpus.push_back(nvbench_gpu(device));
   ForeignResults found;

@@ -101,8 +101,9 @@ Text break_even_line(const Report& report, const BreakEven& even) {
                                        size_text(even.last_cpu_win.value_or(0)))
       : !even.last_cpu_win ? formatted("the GPU beats the CPU at every size measured, from {}",
                                        size_text(*even.size))
-                           : formatted("the GPU beats the CPU from size {}; the CPU wins at {}",
-                                       size_text(*even.size), size_text(*even.last_cpu_win));
+                           : formatted("the GPU beats the CPU from {}{}; the CPU wins at {}",
+                                       even.size_name.empty() ? "size " : "", size_text(*even.size),
+                                       size_text(*even.last_cpu_win));
   return {
       formatted("Break-even for {}, {} the copies: {}{}.", name_in(report, even.series),
                 even.series.asked.timing.includes_copies() ? "counting" : "not counting", verdict,

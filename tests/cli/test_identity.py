@@ -36,6 +36,21 @@ def test_different_programs_are_not_pooled(gpubench, folder, named):
     assert all(word in error for word in named)
 
 
+def test_nor_are_debug_and_release_builds(gpubench):
+    for kind, time in [("debug", 90), ("release", 10)]:
+        document = google("./bench", time)
+        document["context"]["library_build_type"] = kind
+        gpubench.save(f"side/{kind}.json", document)
+    assert "library_build_type is debug" in gpubench("compare", "side", "side", code=2).stderr
+
+
+def test_nor_are_two_scripts_of_one_interpreter(gpubench):
+    document = gpubench.load("nvbench-same-name/before.json")
+    for script in ["small.py", "big.py"]:
+        gpubench.save(f"side/{script}.json", {**document, "meta": {**document["meta"], "argv": ["python", script]}})
+    assert "big.py in one and small.py" in gpubench("compare", "side", "side", code=2).stderr
+
+
 def test_nor_are_they_peers_in_a_fleet(gpubench):
     assert "scale.json" in gpubench("fleet", "two-sources/before", code=2).stderr
 
