@@ -40,7 +40,7 @@ struct Variant {
 };
 
 constexpr const char* lone_reference =
-    "it is the reference, and no other variant has agreed with it; add another --call or --cpu";
+    "it is the reference, and no other call has run and agreed with it";
 
 /// Bytes of memory, needed or free. Managed memory counts on both sides.
 struct Footprint {

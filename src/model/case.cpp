@@ -52,7 +52,7 @@ std::string sizes_text(const Job& job) {
   if (!job.sizes) return job.size == 0 ? "" : size_text(job.size);
   Params texts;
   for (const auto& [name, size] : *job.sizes)
-    texts[name] = size > 65536 ? size_text(size) : std::to_string(size);
+    texts[name] = size < 10000 ? std::to_string(size) : size_text(size);
   return describe(texts);
 }
 

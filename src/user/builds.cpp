@@ -30,6 +30,8 @@ std::string advice_on(const std::string& log) {
   const auto says = [&](const char* words) { return log.find(words) != std::string::npos; };
   if (says("undefined reference"))
     return "Name the library with -l, like -l cublas, or #include the source that defines it.";
+  if (says("{...}"))
+    return "In a call of a template, name the type before the braces, like Params{n, x}.";
   if (says("must have a constant value") || says("cannot be used as a constant"))
     return "A size is known only at run time. For a template argument, use a macro: -D TILE=16,32.";
   if (says("\"const ") && says("is incompatible with parameter"))

@@ -27,7 +27,13 @@ class SourceWriter {
     for (const auto& [name, value] : macros) text += formatted("#define {} {}\n", name, value);
     text +=
         formatted("#include \"{}\"\n", std::filesystem::absolute(path).lexically_normal().string());
-    for (const std::string& name : calls.size_names) text += "#undef " + name + "\n";
+    for (const std::string& name : calls.size_names) {
+      text += formatted(
+          "#if defined({0}) && !defined(__CUDA_ARCH__)\n#line 1 \"--size\"\n#warning only the "
+          "calls see this {0}. Inside the file, "
+          "its macro {0} still holds\n#endif\n#undef {0}\n",
+          name);
+    }
     for (const Declaration& declaration : calls.data) text += "#undef " + declaration.name + "\n";
     // Sizes go into braces without a cast, and no statement need use every name.
     text += R"(#undef block

@@ -38,8 +38,8 @@ std::string difference_text(const Operand& operand, Elements expected, const Sca
   if (elements.type == Type::f32 && std::isfinite(value) &&
       (sums_many || std::abs(value - right) < 0.01 * std::abs(right)))
     return text +
-           ". If the reference adds up many floats, it may be the one at fault: accumulate in "
-           "double";
+           ". If the reference adds up many floats, it may be the one at fault, unless it "
+           "accumulates in double";
   return text;
 }
 
