@@ -23,6 +23,8 @@ add_project_arguments(
   '-fmacro-prefix-map=@0@/='.format(meson.project_build_root()), # no checkout's path in the objects
   language: 'cpp',
 )
+# conda's g++ adds its lib folder to the search for libraries. This lets LD_LIBRARY_PATH come before it.
+add_project_link_arguments('-Wl,--enable-new-dtags', language: 'cpp')
 
 # --- CUDA ---
 # nvcc runs as a plain command, not as a Meson language: that way every Meson tracks the
