@@ -25,6 +25,8 @@ def slurm():
     absent = [name for name in ["munged", "slurmctld", "slurmd", "sbatch"] if not shutil.which(name, path=path)]
     if absent:
         pytest.skip(f"no {', '.join(absent)}: install munge, slurmctld, slurmd and slurm-client")
+    if os.geteuid() != 0:
+        pytest.skip("only a slurmd that runs as root can take a broadcast file")
     own = {name: value for name, value in os.environ.items() if not name.startswith(("SLURM", "SBATCH", "SRUN"))}
     with tempfile.TemporaryDirectory(prefix="slurm-") as folder:  # short: it holds sockets
         subprocess.run([CLUSTER, "start", folder], env=own, check=True, timeout=120)
