@@ -59,7 +59,7 @@ constexpr std::array all_facets{
 template <class Get, class Write>
 Measure number(const string& heading, Get get, Write write, bool if_room = false) {
   return {{heading, Align::right},
-          [=](const Row& row) {
+          [get, write = std::move(write)](const Row& row) {
             const auto value = get(row);
             return Text{value ? write(*value) : ""};
           },
