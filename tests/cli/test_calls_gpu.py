@@ -167,7 +167,7 @@ def test_a_sweep_goes_past_what_cannot_run_to_a_right_winner(gpubench, tricks):
     done = gpubench("run", "tricks.cu", "--call", "k: " + call, *sweep, code=2)
     results = gpubench.load("out.json")["results"]
     outcomes = {(result["params"]["WAY"], result["status"]) for result in results}
-    assert outcomes == {("1", "ok"), ("2", "wrong"), ("3", "skipped"), ("4", "skipped")}
+    assert outcomes == {(1, "ok"), (2, "wrong"), (3, "skipped"), (4, "skipped")}
     (best,) = [result for result in results if result["best"]]
     assert f"-D WAY=1 --block {best['block']}" in unwrapped(done.stdout) and "--where" in done.stderr
 
