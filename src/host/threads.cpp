@@ -57,6 +57,8 @@ void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Sh
   if (error) std::rethrow_exception(error);
 }
 
+void dismiss_idle_threads() { omp_pause_resource_all(omp_pause_soft); }
+
 u32 granted_threads(u32 threads) {
   omp_set_dynamic(0);
   return std::min(threads, static_cast<u32>(omp_get_thread_limit()));
@@ -65,10 +67,10 @@ u32 granted_threads(u32 threads) {
 u32 fastest_team(u32 most, bool try_all, const std::function<double(u32 threads)>& seconds_with) {
   u32 best = most;
   double best_s = INFINITY;
-  for (int round = 0; round < (try_all ? 3 : 1); ++round) {
+  for (int round = 0; round < 3; ++round) {
     for (u32 threads = most; threads > 0; threads = std::bit_ceil(threads) / 2) {
       const double seconds = seconds_with(threads);
-      if (!try_all && seconds > 1.1 * best_s) break;
+      if (!try_all && threads < best && seconds > 1.1 * best_s) break;
       if (seconds >= best_s) continue;
       best = threads;
       best_s = seconds;

@@ -21,6 +21,10 @@ struct Share {
 /// exception in any of them is thrown again here, once all have finished.
 void in_parallel(u64 size, u64 granule, u32 threads, const std::function<void(Share)>& work);
 
+/// Ends OpenMP's idle threads. They spin for milliseconds after their work, and one on the other
+/// half of a core can halve the speed of the thread beside it.
+void dismiss_idle_threads();
+
 /// How many threads OpenMP grants when asked for this many. OMP_THREAD_LIMIT can make it fewer.
 u32 granted_threads(u32 threads);
 

@@ -36,7 +36,7 @@ TEST(FastestTeam, OneDisturbedTrialDoesNotDecide) {
 TEST(FastestTeam, ALongJobIsNotTriedOnEverFewerThreads) {
   TeamTrials trials{{{1, 80}, {2, 40}, {4, 20}, {8, 10}, {16, 11}}};
   EXPECT_EQ(trials.fastest(false), 8U);
-  EXPECT_EQ(trials.tried, (std::vector<u32>{16, 8, 4}));
+  EXPECT_EQ(trials.tried, (std::vector<u32>{16, 8, 4, 16, 8, 4, 16, 8, 4}));
 }
 
 TEST(FastestTeam, AShortJobFindsOneThreadPastTeamsThatWaitForCores) {

@@ -22,6 +22,7 @@ constexpr u64 long_cpu_job = u64{1} << 26;
 template <class T>
 BoundCase stage_on_cpu(const Operands<T>& operands, CpuVariant<T> variant, u32 threads) {
   const auto used = static_cast<u32>(std::min<u64>(threads, divide_up(operands.size, cpu_granule)));
+  if (used == 1) host::dismiss_idle_threads();
   return {.launch = {.threads = used},
           .route = "host memory",
           .run = [=, parts = std::vector<Total<T>>(used)]() mutable {

@@ -33,6 +33,8 @@ def test_the_docs_commands_run(gpubench, page):
             line = line.replace(" -- ", " --help -- ", 1)  # which still checks every flag
         elif "# needs a GPU" in line:
             line = line.split("#")[0] + " --dry-run"  # which still checks every flag
+            if "tunable.cu" in line:
+                line += " -D TILE=64 -D DEPTH=8 -D ROWS=4 -D COLUMNS=4"  # one build, not 75
         done = subprocess.run(
             ["sh", "-c", line], cwd=gpubench.folder, env=environment, capture_output=True, text=True, check=False
         )
