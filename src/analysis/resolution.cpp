@@ -13,6 +13,9 @@ constexpr double cupti_wander_s = 1e-7;
 // Threads wait for the slowest, which takes nearly twice as long if it must share a core. On an
 // H200's host, 21 processes' times on 16 threads spanned 1.2× to 1.9×.
 constexpr double threaded_wander = 0.9;
+// We sample a job of microseconds for only milliseconds, and so see one state of its core and
+// caches. On an H200's host, 17 processes' times for such a job spanned up to 2 µs, and up to 3×.
+constexpr double brief_job_wander_s = 2.5e-6;
 // A few instructions wait for no memory, link or other thread.
 constexpr double too_short_to_wander_s = 1e-7;
 
@@ -50,7 +53,9 @@ double grain_s(const Result& result) {
 double host_wander(const Result& result, double seconds) {
   if (!result.on_gpu()) {
     if (seconds < too_short_to_wander_s) return 0;
-    return result.launch.threads > 1U ? threaded_wander : usual_host_wander;
+    // Only our own results have a resolution. Other tools average over far longer.
+    return std::max(result.launch.threads > 1U ? threaded_wander : usual_host_wander,
+                    result.resolution_s ? brief_job_wander_s / seconds : 0);
   }
   const bool waits_for_host = result.asked.timing.includes_copies() || is_programs_copy(result) ||
                               result.notes.contains(Note::ungated);

@@ -29,8 +29,8 @@ void dismiss_idle_threads();
 u32 granted_threads(u32 threads);
 
 /// The number of threads that is quickest, out of `most` and the powers of two below it, from the
-/// top down. With `try_all` each is tried in three rounds, since a short trial is easily disturbed.
-/// Without, the search ends at the first that is clearly slower than the best.
+/// top down. There are three rounds, since a short trial is easily disturbed. Without `try_all`, a
+/// round ends at the first smaller team that is clearly slower than the best.
 u32 fastest_team(u32 most, bool try_all, const std::function<double(u32 threads)>& seconds_with);
 
 /// With OMP_PROC_BIND or OMP_PLACES set, OpenMP pins each of its threads, the main one too, and a

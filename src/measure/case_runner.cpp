@@ -238,7 +238,7 @@ bool CaseRunner::passes_check(const std::function<Check()>& judge, Result& resul
 }
 
 bool CaseRunner::passes_on_other_inputs(const BoundCase& bound, Result& result) {
-  const Check other = bound.check_on_other_inputs ? bound.check_on_other_inputs() : Check{};
+  Check other = bound.check_on_other_inputs ? bound.check_on_other_inputs() : Check{};
   return !other.fault ||
          passes_check([&] { return other; }, result,
                       "on other inputs after timing (does it keep an earlier answer?), ");

@@ -133,7 +133,7 @@ Description CallLibrary::describe(const Calls& calls, const Job& job) const {
     description.data.push_back({type, static_cast<u64>(facts[i].length), facts[i].is_const});
   }
   const auto amount = [&](const std::optional<Snippet>& given, double value) {
-    if (given && !(value >= 0 && value < 0x1p63))
+    if (given && (std::isnan(value) || value < 0 || value >= 0x1p63))
       throw refuse(*given, formatted("is {}{}; expected a number from 0 up", value, at));
     return given ? std::optional(value) : std::nullopt;
   };

@@ -86,6 +86,13 @@ def test_many_threads_wander_further_than_one(gpubench, threads, factor, slower)
     gpubench(*fleet(gpubench, good, good, doubtful), code=1)  # all of its cases are slow
 
 
+@pytest.mark.parametrize("after, slower", [(1.3e-6, False), (4e-6, True)])
+def test_a_cpu_job_of_a_microsecond_wanders_by_about_as_much(gpubench, after, slower):
+    before, new = (result(seconds, device=None, timer="clock", resolution_s=0) for seconds in (0.47e-6, after))
+    (case,) = gpubench.json(*sides(gpubench, [before], [new]), *GATE, code=int(slower))["cases"]
+    assert case["verdict"] == ("slower" if slower else "inconclusive")
+
+
 def test_the_timer_flag(gpubench):
     plan = gpubench.json("suite", "--timer", "CUPTI", "--dry-run")["cases"]
     assert {(case["device"], case["timer"]) for case in plan} == {(0, "cupti"), (None, "clock")}
