@@ -78,10 +78,15 @@ def test_a_wrong_answer_in_a_later_report_leads_the_page(show):
 @pytest.mark.parametrize(
     "cub_s, words",
     [
-        (2e-4, "tuned is fastest, at 100.0 µs (2,684 GB/s, 89% of peak); cub takes 2.00× as long and cpu-simd 50.0×."),
+        (
+            2e-4,
+            "tuned is fastest, at 100.0 µs (2,684 GB/s, 89% of peak bandwidth); cub takes 2.00× as long and "
+            "cpu-simd 50.0×.",
+        ),
         (
             1.002e-4,
-            "tuned takes 100.0 µs (2,684 GB/s, 89% of peak); cub is level with it; cpu-simd takes 50.0× as long.",
+            "tuned takes 100.0 µs (2,684 GB/s, 89% of peak bandwidth); cub is level with it; cpu-simd takes 50.0× "
+            "as long.",
         ),
     ],
 )
@@ -99,7 +104,7 @@ def test_copies_are_a_race_of_their_own(show):
 
 def test_the_rules_stand_at_the_peak_the_l2_size_and_break_even(show):
     chart = show(report(size_sweep())).chart("sum i32: throughput")
-    labels = {"peak 3,000 GB/s", "L2 16 MiB", "GPU wins from 214, without copies", "throughput (GB/s)"}
+    labels = {"peak 3,000 GB/s", "L2 16 MiB", "without copies, GPU wins from 214", "throughput (GB/s)"}
     assert labels < set(chart.texts("text"))
     even, l2, peak = ([float(n) for n in re.split("[ ,]", rule.attributes["points"])] for rule in chart.classed("rule"))
     assert even[0] == chart.marker("sum tuned i32 2^14:")[0]

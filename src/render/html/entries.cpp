@@ -54,7 +54,8 @@ std::string Source::tooltip(const Entry& entry) const {
   if (figures.bytes_per_s) {
     facts.push_back((entry.result->bytes_lower_bound ? "≥" : "") + rate_text(*figures.bytes_per_s));
   }
-  if (figures.peak_fraction) facts.push_back(percent_text(*figures.peak_fraction, 0) + " of peak");
+  if (figures.peak_fraction)
+    facts.push_back(percent_text(*figures.peak_fraction, 0) + " of peak bandwidth");
   if (entry.result->status != Status::ok) facts.push_back(name_of(entry.result->status));
   for (const Note note : entry.result->notes) facts.push_back(name_of(note));
   return name(*entry.result) + ": " + join(facts, ", ");

@@ -53,10 +53,10 @@ std::vector<Rule> size_rules(const Source& source, const Panel& panel,
   std::vector<Rule> rules;
   const auto even = std::ranges::find(evens, panel.key, &BreakEven::series);
   if (even != evens.end() && even->size && even->last_cpu_win) {
-    rules.push_back(
-        {static_cast<double>(*even->size),
-         "GPU wins from " + size_text(*even->size) + (even->in_doubt ? "?" : "") +
-             (even->series.asked.timing.includes_copies() ? ", with copies" : ", without copies")});
+    rules.push_back({static_cast<double>(*even->size),
+                     formatted("{} copies, GPU wins from {}{}",
+                               even->series.asked.timing.includes_copies() ? "with" : "without",
+                               size_text(*even->size), even->in_doubt ? "?" : "")});
   }
   const Gpu* gpu = source.report.machine.gpu(panel.key.device);
   const Result& largest = *std::ranges::max(panel.entries, {}, [](const Entry& e) {

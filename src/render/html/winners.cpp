@@ -35,7 +35,7 @@ std::string feat_of(const Entry& entry, const Rate& rate) {
                               rounded_text(*value), rate.unit()));
   }
   if (entry.figures.peak_fraction)
-    facts.push_back(percent_text(*entry.figures.peak_fraction, 0) + " of peak");
+    facts.push_back(percent_text(*entry.figures.peak_fraction, 0) + " of peak bandwidth");
   if (entry.figures.impossible_rate) facts.emplace_back("which is impossible");
   if (entry.standing == Entry::best) facts.emplace_back("at its best launch");
   if (entry.result->status == Status::unchecked) facts.emplace_back("unchecked");
