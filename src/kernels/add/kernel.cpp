@@ -1,4 +1,5 @@
 // add: c = a + b.
+#include <cmath>
 
 #include "kernels/add/variants.hpp"
 #include "kernels/builtin.hpp"
