@@ -1,58 +1,20 @@
-// A user's calls as the variants of an ordinary benchmark.
+#include "user/call_problem.hpp"
+
 #include <algorithm>
-#include <filesystem>
 
 #include "base/formatted.hpp"
 #include "gpu/device.hpp"
 #include "gpu/stream.hpp"
 #include "host/facts.hpp"
 #include "measure/space.hpp"
-#include "user/builds.hpp"
-#include "user/call_data.hpp"
 #include "user/call_source.hpp"
 
 namespace gpubench::user {
 namespace {
 
-/// A case is timed on the first set of inputs, and checked once more on the second.
-constexpr size_t input_sets = 2;
-using InputSets = std::array<std::shared_ptr<const StartingValues>, input_sets>;
-
 /// A reference that takes longer than this is not run again for other macros, unless its answer is
 /// disputed.
 constexpr double slow_reference_s = 0.5;
-
-/// What the reference made of each set of inputs. It lies on the host.
-struct RightAnswers {
-  Job job;
-  Params macros;
-  InputSets inputs;
-  std::array<Reference, input_sets> references;
-  std::optional<std::string> doubt;  ///< why there are none
-  double seconds = 0;
-};
-
-/// What all the problems of one benchmark share.
-struct CallProgram {
-  std::shared_ptr<Builds> builds;
-  std::map<std::tuple<Params, std::optional<u32>, Version>, CallLibrary>
-      libraries;  // a copy for each GPU, since each has its own handles
-  std::shared_ptr<const RightAnswers>
-      last_answers;  // the CPU's and the GPU's problems can both use them
-
-  [[nodiscard]] const Calls& calls() const { return builds->source.calls; }
-
-  CallLibrary& library(const Params& macros, std::optional<u32> device,
-                       Version version = Version::current) {
-    if (!device || !builds->gpus.contains(*device)) device = builds->first_gpu();
-    const std::string& image =
-        (version == Version::old ? builds->old : builds)->get(macros, device).image;
-    return libraries.try_emplace({macros, device, version}, image).first->second;
-  }
-
-  /// The version whose reference is right.
-  [[nodiscard]] Version trusted() const { return builds->old ? Version::old : Version::current; }
-};
 
 Dim3 block_of(const LaunchRequest& launch) {
   return launch.block_shape.value_or(Dim3{launch.block.value_or(default_block), 1, 1});
@@ -276,84 +238,15 @@ class CallProblem final : public Problem {
   std::set<Params> macros_with_these_inputs_;
   std::shared_ptr<Workspace> workspace_;
   std::shared_ptr<const RightAnswers> local_source_;
-  std::array<std::optional<Reference>, input_sets>
-      local_;  // its references, where this problem's arrays are
+  // Its references, where this problem's arrays are.
+  std::array<std::optional<Reference>, input_sets> local_;
 };
-
-Work call_work(CallProgram& program, const Task& task) {
-  const Calls& calls = program.calls();
-  const Description description = program.library(task.asked.implementation.macros, task.device)
-                                      .describe(calls, task.asked.job);
-  Work work{.flops = description.flops};
-  u64 written_bytes = 0;
-  u64 held_bytes = 0;  // by one workspace
-  u64 kept_bytes = 0;  // on the host, of starting values
-  for (size_t i = 0; i < calls.data.size(); ++i) {
-    const u64 bytes = description.data[i].bytes();
-    const bool is_data = calls.data[i].length && !calls.data[i].is_scratch();
-    work.working_set_bytes += is_data ? bytes : 0;
-    written_bytes += is_data && !description.data[i].is_const ? bytes : 0;
-    held_bytes += (calls.data[i].initialiser ? 2 : 1) * bytes + 2 * Array::guard_bytes;
-    kept_bytes += calls.data[i].initialiser ? input_sets * bytes : 0;
-  }
-  work.bytes = description.bytes ? static_cast<u64>(*description.bytes) : work.working_set_bytes;
-  work.writes_array = written_bytes > work.working_set_bytes / 32;
-
-  const auto need = [&](bool on_gpu, u64 bytes) {
-    (on_gpu ? work.footprint.device_bytes : work.footprint.host_bytes) += bytes;
-  };
-  need(false, kept_bytes);
-  need(task.on_gpu(), held_bytes);
-  if (calls.variants.size() == 1 && !calls.variants[0].variant.takes.block && !program.builds->old)
-    return work;
-  need(false, input_sets * written_bytes);
-  if (task.on_gpu()) need(true, input_sets * written_bytes);
-  if (const bool on_gpu = calls.variants[calls.reference()].variant.on_gpu();
-      task.on_gpu() || !on_gpu)
-    need(on_gpu, held_bytes);
-  return work;
-}
-
-/// Sizes are long long, and C++ would cut one down to an int without a word.
-void require_no_narrowing(CallProgram& program, const Params& macros) {
-  const Axes& axes = program.builds->axes;
-  std::vector<Sizes> large;
-  for (size_t i = 0; i < axes.sizes.size(); ++i) {
-    const Job job{.size = axes.sizes[i], .sizes = axes.named_sizes[i]};
-    const Sizes sizes = job.sizes.value_or(Sizes{{"n", job.size}});
-    u64 most = 0;
-    for (const auto& size : sizes) most = std::max(most, size.second);
-    for (const Layout& layout :
-         program.library(macros, std::nullopt).describe(program.calls(), job).data)
-      most = std::max(most, layout.length);
-    if (most > INT32_MAX) large.push_back(sizes);
-  }
-  if (large.empty()) return;
-  const std::string words =
-      narrowings(program.builds->source, macros, program.builds->architecture(std::nullopt), large);
-  if (words.empty()) return;
-  throw InputError(
-      formatted("a size, or a product of sizes, is past 2^31 - 1 and does not fit where it is "
-                "passed; lower --size, or widen the parameter:\n{}",
-                words));
-}
 
 }  // namespace
 
-void load_calls(const std::shared_ptr<Builds>& builds, UserCatalog& catalog) {
-  const auto program = std::make_shared<CallProgram>(CallProgram{builds});
-  const std::string name = std::filesystem::path(builds->source.path).stem();
-  Benchmark& benchmark =
-      catalog.kernels.emplace_back(Benchmark{.name = name, .subject = {.family = name}});
-  for (const Statement& statement : program->calls().variants)
-    benchmark.variants.push_back(statement.variant);
-  benchmark.work = [program](const Task& task, const Settings& /*settings*/) {
-    return call_work(*program, task);
-  };
-  benchmark.prepare = [program](const Task& task, const Settings& settings) {
-    return std::make_unique<CallProblem>(program, task, settings);
-  };
-  require_no_narrowing(*program, builds->make_first(benchmark).at(0));
+std::unique_ptr<Problem> make_call_problem(std::shared_ptr<CallProgram> program, const Task& task,
+                                           const Settings& settings) {
+  return std::make_unique<CallProblem>(std::move(program), task, settings);
 }
 
 }  // namespace gpubench::user

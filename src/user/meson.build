@@ -13,6 +13,7 @@ device_sources += files(
   'checking.cpp',
   'cubin.cpp',
   'kernel_problem.cpp',
+  'load_calls.cpp',
   'load_kernels.cpp',
   'program.cpp',
 )
