@@ -71,8 +71,13 @@ void add_launch_flags(Command& command, MeasureOptions& options) {
 void add_device_flag(Command& command, MeasureOptions& options) {
   const auto store = [&options](auto& flag, auto& text) {
     options.demands_gpu = true;
-    options.all_devices = lower_case(trimmed(text)) == "all";
-    if (!options.all_devices) options.axes.devices = parse_counts(flag, text, {0, limits::device});
+    Strings items = split(lower_case(text), ',');
+    for (std::string& item : items) {
+      if (item.starts_with("cuda:")) item.erase(0, item.find(':') + 1);  // as PyTorch names them
+    }
+    options.all_devices = items == Strings{"all"};
+    if (!options.all_devices)
+      options.axes.devices = parse_counts(flag, join(items, ","), {0, limits::device});
   };
   command.option("-d,--device", "LIST", "GPU indexes, or all (default 0)", store, {"all"});
 }

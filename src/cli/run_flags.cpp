@@ -173,7 +173,7 @@ void add_run_flags(Command& command, RunOptions& options) {
                  ":LENGTH (a number, n or grid) and :TYPE; n, block or grid; or a number (default: "
                  "worked out from the signature)",
                  source.args);
-  command.option("--shared", "BYTES", "dynamic shared memory, like 4096 or 4/thread",
+  command.option("--shared", "BYTES", "dynamic shared memory, like 4096, 48KiB or 4/thread",
                  source.shared);
   add_compiler_flags(command, source);
   add_seed_flag(command, options);

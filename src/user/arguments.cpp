@@ -252,7 +252,10 @@ SharedMemory parse_shared(std::string_view text) {
     throw InputError(formatted(
         "--shared '{}': expected bytes, like 4096, or bytes per thread, like 4/thread", text));
   }
-  return {parse_count("--shared", parts[0], {0, MiB}), parts.size() == 2};
+  std::string bytes = parts[0];
+  if (bytes.ends_with("kib")) bytes.pop_back();
+  if (bytes.ends_with("kb")) bytes.back() = 'i';  // CUDA's documentation means 1,024 by KB
+  return {parse_count("--shared", bytes, {0, MiB}), parts.size() == 2};
 }
 
 }  // namespace gpubench::user

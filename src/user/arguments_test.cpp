@@ -98,7 +98,8 @@ TEST(Arguments, MustFitTheKernel) {
 
 TEST(Arguments, SharedMemoryIsInBytesOrBytesPerThread) {
   EXPECT_EQ(parse_shared("4 / Thread").bytes_for(96), 384U);
-  EXPECT_EQ(parse_shared("48Ki").bytes_for(96), 49152U);
+  for (const char* text : {"48Ki", "48KiB", "48 KB"})
+    EXPECT_EQ(parse_shared(text).bytes_for(96), 49152U) << text;
   EXPECT_THROW(parse_shared("4/warp"), InputError);
 }
 

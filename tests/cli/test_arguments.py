@@ -158,6 +158,12 @@ def test_help_and_version_need_no_gpu(gpubench):
         assert f"Examples:\n  gpubench {command}" in gpubench(command, "--help").stdout
 
 
+def test_a_device_as_pytorch_names_it(gpubench):
+    words = ("sum", "--dry-run", "--variant", "tuned", "--device")
+    plain = gpubench(*words, "0,1", env=NO_GPU).stdout
+    assert gpubench(*words, "cuda:0, CUDA:1", env=NO_GPU).stdout == plain != gpubench(*words, "0", env=NO_GPU).stdout
+
+
 def test_types_numbers_and_times_as_c_and_python_spell_them(gpubench):
     cases = plan(gpubench, "sum --variant cub --type float,np.float64,int32_t,double -n 1_000_000,2**20,1<<20")
     assert [(case["type"], case["size"]) for case in cases] == [
