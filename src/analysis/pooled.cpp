@@ -15,12 +15,15 @@ namespace {
 /// A time that no stopwatch can have read, if the result has one.
 std::optional<double> void_time_in(const Result& result) {
   constexpr double least_gpu_s = 1e-8;  // under any GPU timer's step
+  // Less than one clock cycle shared among a thousand threads. A loop that the compiler removed
+  // reads far less still.
+  constexpr double least_cpu_s = 1e-13;
   for (const Run& run : result.runs) {
     const auto odd =
         std::ranges::find_if(run.samples_s, [](double seconds) { return !std::isfinite(seconds); });
     if (odd != run.samples_s.end()) return *odd;
     if (const double seconds = median(run.samples_s);
-        seconds <= (result.on_gpu() ? least_gpu_s : 0))
+        seconds <= (result.on_gpu() ? least_gpu_s : least_cpu_s))
       return seconds;
   }
   return std::nullopt;

@@ -70,7 +70,12 @@ struct Reader {
 
 void require_our_format(const JsonNode& root) {
   const auto format = root.is_object() ? root.find("format") : std::nullopt;
-  if (!format) root.refuse(R"(has no "format": "gpubench", so it is not a gpubench results file)");
+  if (!format) {
+    const bool is_foreign = root.is_object() && root.find("benchmarks");
+    root.refuse(formatted(
+        R"(has no "format": "gpubench", so it is not a gpubench results file{})",
+        is_foreign ? ". `gpubench compare` reads those of nvbench and Google Benchmark" : ""));
+  }
   if (format->string() != report_format) format->expected(R"("gpubench", a results file)");
   const JsonNode version = root.at("version");
   if (version.count() > report_version) {

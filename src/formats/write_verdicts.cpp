@@ -106,8 +106,10 @@ std::string compare_json(const Comparison& comparison) {
   for (const char* list : {"sides", "differences", "cases", "means", "unmatched"})
     document[list] = Json::array();
   for (const Side& side : comparison.sides)
-    document["sides"].push_back(
-        {{"name", side.name}, {"path", side.path}, {"reports", side.reports.size()}});
+    document["sides"].push_back({{"name", side.name},
+                                 {"path", side.path},
+                                 {"reports", side.reports.size()},
+                                 {"unread", or_null(side.unread)}});
   for (const auto& [name, values] : side_differences(comparison))
     document["differences"].push_back({{"name", name}, {"values", values}});
   add_match_rows(document["cases"], comparison);

@@ -154,7 +154,8 @@ def test_a_template_name_with_a_comma_can_be_chosen(gpubench):
 
 def test_different_tools_have_no_case_in_common_and_only_compare_reads_them(gpubench):
     gpubench("compare", GOOGLE / "before.json", NVBENCH / "h200.json", code=2)
-    assert "not a gpubench results file" in gpubench("show", NVBENCH / "h200.json", code=2).stderr
+    refusal = gpubench("show", NVBENCH / "h200.json", code=2).stderr
+    assert "not a gpubench results file" in refusal and "gpubench compare" in refusal
     assert "unreadable" in gpubench("fleet", GOOGLE / "before.json", code=1).stdout
 
 

@@ -115,6 +115,18 @@ def test_a_time_of_zero_fails_the_gate_on_either_side(gpubench, sides):
     assert "not a measurement" in json.dumps(found["unmatched"]) and found["cases"] == []
 
 
+@pytest.mark.parametrize("nanoseconds, code", [(1e-9, 1), (0.002, 0)])
+def test_a_loop_that_the_compiler_removed_is_no_measurement(gpubench, nanoseconds, code):
+    gpubench.save("a.json", google("./bench", 10))
+    gpubench.save("b.json", google("./bench", nanoseconds))
+    assert ("not a measurement" in gpubench("compare", "a.json", "b.json", *GATE, code=code).stdout) == bool(code)
+
+
+def test_the_json_of_a_comparison_names_what_was_not_read(gpubench):
+    file, folder = gpubench.json("compare", "nodes-gz/node1.json", "nodes-gz")["sides"]
+    assert file["unread"] is None and "node3.json.gz" in folder["unread"]
+
+
 def test_a_node_whose_times_are_zero_is_a_fault(gpubench):
     for host, seconds in [("a", 1e-3), ("b", 1e-3), ("c", 0)]:
         gpubench.save(f"fleet/{host}.json", report(result(seconds), host=host))
