@@ -14,8 +14,8 @@ namespace gpubench {
 struct Side {
   std::string path;
   std::vector<Report> reports;
-  std::string
-      name;  ///< set by compare(): the label, or the path where labels do not tell the sides apart
+  /// Set by compare(): the label, or the path where labels do not tell the sides apart.
+  std::string name;
   Strings files;                      ///< where each report is from
   std::optional<std::string> unread;  ///< names what else the folder holds
 };

@@ -19,8 +19,8 @@ struct BestShape {
   double seconds = 0;
   std::vector<const Result*> tied;  ///< the others that cannot be told from it, fastest first
   bool confirmed = false;           ///< chosen by measuring the finalists again
-  bool outputs_differ =
-      false;  ///< nothing checked the shapes, and they did not all compute the same
+  /// Nothing checked the shapes, and they did not all compute the same.
+  bool outputs_differ = false;
 };
 
 std::vector<BestShape> best_shapes(const Report& report);

@@ -182,8 +182,8 @@ void remark_on_pooling(Fleet& fleet, const std::vector<FleetHost>& hosts, const 
 
 /// Hosts may have been given other commands on purpose, so this fails none of them.
 void remark_on_absent_cases(Fleet& fleet, const std::vector<FleetHost>& hosts) {
-  std::map<std::string, std::vector<Case>>
-      usual;  // by model, the cases that most of its devices ran
+  // By model, the cases that most of its devices ran.
+  std::map<std::string, std::vector<Case>> usual;
   for (const PeerGroup& group : fleet.groups) {
     for (const PeerCase& peers : group.cases) {
       if (2 * peers.devices > group.devices.size()) usual[group.model].push_back(peers.asked);

@@ -24,8 +24,8 @@ struct Pooled {
   std::optional<double> peak_fraction;
   bool impossible_rate = false;
   bool is_void = false;  ///< failed, for a time that cannot be a measurement
-  std::optional<std::string>
-      partly_skipped;  ///< of a case that has a time: why some file skipped it
+  /// Of a case that has a time: why some file skipped it.
+  std::optional<std::string> partly_skipped;
   bool part_of_program = false;
   std::optional<Case> ran_as;  ///< where it stands in for a case with another launch
 

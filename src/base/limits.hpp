@@ -6,8 +6,8 @@
 
 namespace gpubench::limits {
 
-constexpr u64 size =
-    u64{1} << 56;  // three f64 arrays of this length still have a 64-bit byte count
+// Three f64 arrays of this length still have a 64-bit byte count.
+constexpr u64 size = u64{1} << 56;
 constexpr u64 block = 1024;
 constexpr u64 grid = (u64{1} << 31) - 1;
 constexpr u64 blocks_per_sm = u64{1} << 20;

@@ -127,8 +127,8 @@ double decimal_value(std::string_view text) {
   const auto [end, error] = std::from_chars(number.data(), number.data() + number.size(), value);
   const std::string rest = lower_case(end);
   if (error == std::errc{} && (rest.empty() || rest == "f")) return value;  // 2.0f
-  const auto whole =
-      number.find('/') == std::string::npos ? evaluate(text) : std::nullopt;  // 1/2 is not 0 here
+  // 1/2 is not 0 here.
+  const auto whole = number.find('/') == std::string::npos ? evaluate(text) : std::nullopt;
   return whole ? static_cast<double>(*whole) : NAN;
 }
 

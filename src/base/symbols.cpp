@@ -16,8 +16,8 @@ std::optional<std::string> demangled(const std::string& name) {
   constexpr std::string_view noise = "(anonymous namespace)::";
   for (size_t at = plain.find(noise); at != std::string::npos; at = plain.find(noise))
     plain.erase(at, noise.size());
-  return plain.starts_with("void ") ? plain.substr(5)
-                                    : plain;  // a template's name holds its return type
+  // A template's name holds its return type.
+  return plain.starts_with("void ") ? plain.substr(5) : plain;
 }
 
 size_t parameter_list_start(std::string_view text) {

@@ -68,8 +68,8 @@ Report starting_report(const Invocation& invocation, const Measurement& measurem
 
 Outcome measure_here(const Invocation& invocation, const Measurement& measurement, Turn turn) {
   const auto& [command, options, hardware] = invocation;
-  sample_allowance(measurement.plan,
-                   options.settings);  // refuses too many samples before anything starts
+  // Refuses too many samples before anything starts.
+  sample_allowance(measurement.plan, options.settings);
   Outcome outcome{starting_report(invocation, measurement, turn), exit_code::failure};
   const auto missing = options.demands_gpu ? missing_gpu(measurement, hardware) : std::nullopt;
   if (turn.run == 1) {

@@ -13,8 +13,8 @@ struct MeasureOptions {
   Axes axes;
   std::optional<std::string> variants;
   bool all_devices = false;
-  bool demands_gpu =
-      false;  ///< --device or --variant asks for one, so that having none is a failure
+  /// --device or --variant asks for one, so that having none is a failure.
+  bool demands_gpu = false;
   std::optional<double> timeout_s;
   bool dry_run = false;
   OutputOptions outputs;

@@ -95,8 +95,8 @@ std::optional<Cost> cost_of(const Step& step, double least_s, const Nvml& card) 
 }  // namespace
 
 std::optional<double> measure_idle_watts(const Nvml& card) {
-  return mean_watts(card, 0.2) ? mean_watts(card, 0.5)
-                               : std::nullopt;  // the first lets earlier work's draw die away
+  // The first lets earlier work's draw die away.
+  return mean_watts(card, 0.2) ? mean_watts(card, 0.5) : std::nullopt;
 }
 
 Energy measure_energy(const BoundCase& bound, const Nvml& card, double idle_watts) {

@@ -15,8 +15,8 @@ std::vector<fs::path> groups(const fs::path& root, const std::string& controller
   std::vector<fs::path> folders;
   std::ifstream memberships(root / "proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {
-    const Strings fields =
-        split(line, ':');  // hierarchy:controllers:path, with no controllers in v2
+    // hierarchy:controllers:path, with no controllers in v2.
+    const Strings fields = split(line, ':');
     if (fields.size() < 3) continue;
     const bool v2 = fields[1].empty();
     if (!v2 && std::ranges::count(split(fields[1], ','), controller) == 0) continue;

@@ -58,8 +58,8 @@ bool rig() {
   sigaltstack(&stack, nullptr);
   struct sigaction action{};
   action.sa_handler = on_fatal_signal;
-  action.sa_flags =
-      SA_ONSTACK | SA_NODEFER | SA_RESTART;  // so the jump need not restore the signal mask
+  // So the jump need not restore the signal mask.
+  action.sa_flags = SA_ONSTACK | SA_NODEFER | SA_RESTART;
   for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, jump_signal})
     sigaction(number, &action, nullptr);
   std::thread(watch).detach();

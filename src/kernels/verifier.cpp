@@ -99,8 +99,8 @@ Scan Verifier<T>::inspect() const {
     const std::span<const T> found(static_cast<const T*>(out_.data) + piece * piece_length,
                                    right.size());
     pieces[piece] = digest_of(found, 0, false);
-    pieces[piece].fingerprint =
-        std::memcmp(found.data(), right.data(), right.size_bytes()) != 0;  // 0 in the reference
+    // 0 in the reference.
+    pieces[piece].fingerprint = std::memcmp(found.data(), right.data(), right.size_bytes()) != 0;
   });
   const auto bad =
       std::ranges::mismatch(pieces, digests_, {}, &Scan::fingerprint, &Scan::fingerprint).in1;

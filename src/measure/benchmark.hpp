@@ -33,8 +33,8 @@ struct Variant {
   std::string name;
   Processor processor = Processor::cpu;
   LaunchAxes takes;
-  bool is_reference =
-      false;  ///< the others are checked against it, so only their agreement checks it
+  /// The others are checked against it, so only their agreement checks it.
+  bool is_reference = false;
 
   [[nodiscard]] bool on_gpu() const { return processor == Processor::gpu; }
 };
@@ -64,8 +64,8 @@ struct Check {
   std::optional<std::string> fault;  ///< what is wrong, starting with the first bad element
   bool has_reference = true;         ///< without one, no fault does not mean right
   std::optional<std::string> doubt;  ///< why a reference that agrees proves nothing
-  std::optional<std::string>
-      untouched;  ///< how much of an output was left as it started, if that is most of it
+  /// How much of an output was left as it started, if that is most of it.
+  std::optional<std::string> untouched;
 };
 
 /// A case that is ready to run. It owns its scratch memory and shares its problem's arrays, so any

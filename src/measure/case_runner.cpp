@@ -224,8 +224,8 @@ bool CaseRunner::passes_check(const std::function<Check()>& judge, Result& resul
   result.answer = check.answer;
   if (check.fault) {
     result.reject(Status::wrong, std::string(when) + *check.fault);
-    problem_key_ =
-        {};  // the kernel may have damaged the inputs that the next one would be judged on
+    // The kernel may have damaged the inputs that the next one would be judged on.
+    problem_key_ = {};
     return false;
   }
   result.status = check.has_reference && !check.doubt ? Status::ok : Status::unchecked;

@@ -20,8 +20,8 @@ struct MacroAxis {
 struct Axes {
   std::vector<Type> types;
   std::vector<u64> sizes;
-  std::vector<std::optional<Sizes>>
-      named_sizes;  ///< if any: all of a job's sizes, for each of `sizes`
+  /// If any: all of a job's sizes, for each of `sizes`.
+  std::vector<std::optional<Sizes>> named_sizes;
   Strings variants;
   std::vector<u64> devices{0};
   std::vector<Memory> memories{Memory::device};

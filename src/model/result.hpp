@@ -118,8 +118,8 @@ struct Result : Task {
   bool bytes_lower_bound = false;
   std::optional<u64> working_set_bytes;  ///< its arrays, each once
   std::optional<double> timer_step_s;    ///< as measured on this GPU
-  std::optional<double>
-      resolution_s;  ///< the least difference between processes that means anything
+  /// The least difference between processes that means anything.
+  std::optional<double> resolution_s;
   /// In one run of a program: how often it was launched, and for how long in all. These are exact,
   /// though the samples may be only some of the launches.
   std::optional<u64> launches;

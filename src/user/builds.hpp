@@ -38,8 +38,8 @@ class Builds {
   const Axes axes;
   std::map<u32, Architecture> gpus;  ///< those that can be used
   std::string why_no_gpu;
-  Strings
-      headers;  ///< in the order met, which unlike that of their paths is the same on every machine
+  /// In the order met, which unlike that of their paths is the same on every machine.
+  Strings headers;
   Strings warnings;
   std::shared_ptr<Builds> old;  ///< of the file that --against names
 

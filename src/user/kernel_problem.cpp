@@ -232,8 +232,8 @@ Work user_work(const Program& program, const Task& task) {
         (bytes + 2 * Array::guard_bytes) *
         (argument.is_written() && (build.reference || build.old) ? 2 : 1);
   }
-  work.writes_array =
-      written_bytes > work.working_set_bytes / 32;  // more than a total, or one for each block
+  // More than a total, or one for each block.
+  work.writes_array = written_bytes > work.working_set_bytes / 32;
   return work;
 }
 

@@ -18,8 +18,8 @@ enum class Indexing { x_only, two_dimensional, unclear };
 struct Symbol {
   std::string name;  ///< mangled, unless the kernel is extern "C"
   std::vector<u64> parameter_bytes;
-  std::string
-      mangled;  ///< for an extern "C" kernel, what the name would have been, where that is known
+  /// For an extern "C" kernel, what the name would have been, where that is known.
+  std::string mangled;
   Indexing indexing = Indexing::x_only;  ///< as far as is known: a cubin does not say
   std::optional<bool> uses_dynamic_shared;
   bool uses_device_variable = false;

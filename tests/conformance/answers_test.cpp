@@ -124,8 +124,8 @@ void expect_contract_values(const Strings& variants) {
   expect("add", Type::f64, Input::classic, 500000, 3.4996991021799602, 1e-9);
   expect("pi", Type::f32, Input::random, 1, 3.2, 1e-6);
   expect("pi", Type::f64, Input::random, 2, 3.1623529411764704, 1e-12);
-  expect("sum", Type::i32, Input::random, 1 << 26, 8590302209,
-         0);  // the same input on every machine
+  // The same input on every machine.
+  expect("sum", Type::i32, Input::random, 1 << 26, 8590302209, 0);
 }
 
 TEST(PublishedValues, OnTheCpu) { expect_contract_values({"cpu-scalar", "cpu-simd"}); }

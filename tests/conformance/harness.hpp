@@ -13,8 +13,8 @@
 namespace gpubench {
 
 inline Hardware& real_hardware() {
-  static auto* const hardware =
-      new gpu::CudaHardware;  // never destroyed: the CUDA runtime exits first
+  // Never destroyed: the CUDA runtime exits first.
+  static auto* const hardware = new gpu::CudaHardware;
   return *hardware;
 }
 

@@ -64,8 +64,8 @@ class Moves {
   Transfers transfers_;
   std::vector<Step> before_;
   std::vector<Step> after_;
-  std::vector<std::pair<gpu::Allocation, u64>>
-      answers_;  // mirrors that are copied back, and their bytes
+  // Mirrors that are copied back, and their bytes.
+  std::vector<std::pair<gpu::Allocation, u64>> answers_;
 };
 
 template <class T>

@@ -19,8 +19,8 @@ std::string with_true_minus(std::string text) {
 std::vector<double> roomy_ticks(const Axis& axis, const Scale& scale) {
   const auto room = [&](double tick) {
     const std::string text = axis.write(tick);
-    return text_width(text) +
-           (text.find('^') == std::string::npos ? 7 : 1);  // a ^ is not drawn, and leaves a gap
+    // A ^ is not drawn, and leaves a gap.
+    return text_width(text) + (text.find('^') == std::string::npos ? 7 : 1);
   };
   const auto crowded = [&](double a, double b) {
     return scale(b) - scale(a) < (room(a) + room(b)) / 2;
