@@ -206,14 +206,17 @@ Plan Space::next(std::span<const Result> tried, u64 count) const {
         chosen.push_back(std::move(task));
     }
   };
+  std::set<u64> outdone;
   for (auto leader = leaders.begin(); leader != leaders.end() && chosen.size() < count; ++leader) {
     const u64 number = number_of(leader->second->asked).value_or(0);
+    if (outdone.contains(number)) continue;
     std::vector<u64> neighbours;
     for (size_t axis = 0; axis < lengths_.size(); ++axis) {
       for (u64 place = 0; place < lengths_[axis]; ++place)
         neighbours.push_back(number + (place - digit(number, axis)) * strides_[axis]);
     }
     take_from(neighbours, axes_.seed + tried.size());
+    outdone.insert(neighbours.begin(), neighbours.end());
   }
   if (chosen.size() < count) take_from(admitted_, axes_.seed);
   return chosen;

@@ -25,8 +25,9 @@ class Space {
   static constexpr u64 batch = 16;
 
   /// Up to `count` more tasks to try. The first fifth of the budget is drawn at random. After that
-  /// they are the untried neighbours of the fastest result, which differ from it in one value; then
-  /// those of the next fastest, and so on. The same results and seed always give the same tasks.
+  /// they are the untried neighbours of the fastest result, which differ from it in one value. When
+  /// none is left, the search goes on from the fastest result that is not among them, and so leaves
+  /// a local best behind. The same results and seed always give the same tasks.
   [[nodiscard]] Plan next(std::span<const Result> tried, u64 count) const;
 
  private:

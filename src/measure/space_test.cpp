@@ -58,5 +58,21 @@ TEST(Search, IsSeededTriesNothingTwiceAndClosesInOnTheBest) {
   EXPECT_TRUE(search_bowl(1, 4) == search_bowl(1, 4) && search_bowl(1, 4) != search_bowl(2, 4));
 }
 
+TEST(Search, LeavesALocalBestOnceAllItsNeighboursAreSlower) {
+  const Axes axes{.macros = {counting("A", 4), counting("B", 4), counting("C", 4)}, .budget = 20};
+  const Space space(axes, {}, {});
+  const auto count_of = [](const Task& task, const std::string& value) {
+    return std::ranges::count(task.asked.implementation.macros, value, &Params::value_type::second);
+  };
+  std::vector<Result> tried;
+  for (const Task& task : space.all()) {
+    if (const auto zeros = count_of(task, "0"); zeros >= 2 || count_of(task, "3") == 3)
+      tried.emplace_back(Result{task}).runs = {{{4 - static_cast<double>(zeros)}}};
+  }
+  const Plan next = space.next(tried, 9);
+  ASSERT_EQ(next.size(), 9U);
+  for (const Task& task : next) EXPECT_EQ(count_of(task, "3"), 2) << describe(task.asked);
+}
+
 }  // namespace
 }  // namespace gpubench
