@@ -4,6 +4,7 @@
 
 #include "cli/program.hpp"
 #include "gpu/cuda_hardware.hpp"
+#include "host/safety_net.hpp"
 #include "kernels/builtin.hpp"
 
 int main(int argc, char** argv) {
@@ -11,9 +12,11 @@ int main(int argc, char** argv) {
   // Each thread would reserve a 64 MiB heap that it hardly uses: on 16 cores, all of a `ulimit -v`
   // of 1 GiB.
   mallopt(M_ARENA_MAX, 2);
-  gpu::CudaHardware hardware;
-  const int code = cli::run({argv + 1, argv + argc}, {builtin_catalog(), hardware});
-  // The runtime's exit handlers would wait for a kernel that never ends.
-  if (gpu::is_abandoned()) std::_Exit(code);
-  return code;
+  host::exit_with([&] {
+    gpu::CudaHardware hardware;
+    const int code = cli::run({argv + 1, argv + argc}, {builtin_catalog(), hardware});
+    // The runtime's exit handlers would wait for a kernel that never ends.
+    if (gpu::is_abandoned()) std::_Exit(code);
+    return code;
+  }());
 }

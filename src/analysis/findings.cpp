@@ -38,6 +38,10 @@ Contender contender(const Result* result) {
   return {result, median(again), median_margin(again).value_or(0), true};
 }
 
+bool stands_apart(const Result& result) {
+  return result.reason.value_or("").find(other_answer) != std::string::npos;
+}
+
 /// A grid too small for a kernel with no stride loop is very fast, and only its value gives it
 /// away.
 bool outputs_differ(const Result& best, const Group& sweep) {
@@ -48,6 +52,9 @@ bool outputs_differ(const Result& best, const Group& sweep) {
            std::max(rounding * std::abs(a.value_or(0)), best.answer.tolerance.value_or(0) / 100);
   };
   return std::ranges::any_of(sweep, [&](const Result* other) {
+    if (best.asked.implementation != other->asked.implementation &&
+        (stands_apart(best) || stands_apart(*other)))
+      return true;
     const bool checked = best.status == Status::ok && other->status == Status::ok;
     if (best.asked.implementation == other->asked.implementation &&
         (best.status == Status::ok || other->status == Status::ok))
@@ -88,13 +95,21 @@ bool keeps_up(double seconds, double best_s, double margins_s, double grain_s) {
 }
 
 std::vector<BestShape> best_shapes(const Report& report) {
+  std::set<Task> with_losses;
+  for (const Result& result : report.results) {
+    if (!result.timed()) with_losses.insert(sweep_of(result));
+  }
   std::vector<BestShape> shapes;
   for (const Group& sweep : timed_groups(report, sweep_of)) {
-    if (sweep.size() < 2) continue;
+    // The only right one of several is still the one to use.
+    if (sweep.size() < 2 &&
+        (sweep[0]->status != Status::ok || !with_losses.contains(sweep_of(*sweep[0]))))
+      continue;
     const auto builds =
         groups_of(sweep, [](const Result* result) { return result->asked.implementation; });
     const BestShape& whole = shapes.emplace_back(
-        best_of(sweep, builds.size() > 1 ? sweep_of(*sweep[0]) : without_launch(*sweep[0])));
+        best_of(sweep, builds.size() > 1 || sweep.size() == 1 ? sweep_of(*sweep[0])
+                                                              : without_launch(*sweep[0])));
     if (!whole.outputs_differ || builds.size() == 1) continue;
     for (const Group& build : builds) {
       if (build.size() > 1) shapes.push_back(best_of(build, without_launch(*build[0])));

@@ -57,7 +57,9 @@ int run_against(const Measurement& measurement, const MeasureOptions& options, H
   if (deliver_comparison(comparison, options.verdicts, outputs) && code == exit_code::fine)
     code = exit_code::bad_result;
   if (code == exit_code::fine && comparison.contrasts[0].matches.empty()) {
-    throw InputError(formatted("no case has a time in both {} and {}", *options.against, new_path));
+    throw InputError(
+        formatted("no case has a time in both {} and {}; run each by itself to see why",
+                  *options.against, new_path));
   }
   return code;
 }

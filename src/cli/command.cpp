@@ -30,8 +30,12 @@ void require_operand_count(const Command& command) {
   if (command.operands.size() < least)
     throw InputError(formatted("{} needs {}; usage: {}", command.name(), usage, command.usage()));
   if (command.operands.size() > most) {
-    throw InputError(formatted("unexpected '{}' (a list is one word, like 128,256); usage: {}",
-                               command.operands[most], command.usage()));
+    const std::string& word = command.operands[most];
+    throw InputError(formatted("unexpected '{}' ({}); usage: {}", word,
+                               most > 0 && host::is_code_file(word)
+                                   ? "for several files, write one that #includes them all"
+                                   : "a list is one word, like 128,256",
+                               command.usage()));
   }
 }
 

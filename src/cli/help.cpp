@@ -54,7 +54,9 @@ std::string command_help(const Command& command) {
 std::vector<std::pair<std::string, std::string>> exit_codes() {
   return {{"0", "fine"},
           {"1", "a wrong answer, a regression under --fail-slower, or a bad machine in fleet"},
-          {"2", "bad arguments or a bad input file; nothing was measured"},
+          {"2",
+           "bad arguments or a bad input file. Nothing was measured, unless only some builds of a "
+           "sweep did not compile"},
           {"3", "the GPU, the environment or an output failed, or no case could run"},
           {"128+n", "signal n, after saving what was finished"}};
 }

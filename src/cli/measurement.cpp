@@ -5,7 +5,6 @@
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
 #include "cli/console.hpp"
-#include "cli/measurement.hpp"
 #include "cli/monitor.hpp"
 #include "cli/outputs.hpp"
 #include "cli/saved.hpp"
@@ -35,16 +34,19 @@ struct Outcome {
   int code;
 };
 
-/// Why one of the plan's GPUs cannot be used, if any cannot.
-std::optional<std::string> missing_gpu(const Measurement& measurement, Hardware& hardware) {
+/// What to say if a GPU was asked for, and one of the plan's cannot be used.
+std::optional<std::string> missing_gpu(const Invocation& invocation,
+                                       const Measurement& measurement) {
+  if (!invocation.options.demands_gpu) return std::nullopt;
   std::set<u32> devices;
   for (const Task& task : measurement.plan) {
     if (task.device) devices.insert(*task.device);
   }
   try {
-    for (const u32 device : devices.empty() ? std::set<u32>{0} : devices) hardware.open(device);
+    for (const u32 device : devices.empty() ? std::set<u32>{0} : devices)
+      invocation.hardware.open(device);
   } catch (const CaseSkipped& skip) {
-    return skip.what();
+    return std::string("a GPU was asked for, but ") + skip.what();
   }
   return std::nullopt;
 }
@@ -71,10 +73,10 @@ Outcome measure_here(const Invocation& invocation, const Measurement& measuremen
   // Refuses too many samples before anything starts.
   sample_allowance(measurement.plan, options.settings);
   Outcome outcome{starting_report(invocation, measurement, turn), exit_code::failure};
-  const auto missing = options.demands_gpu ? missing_gpu(measurement, hardware) : std::nullopt;
+  const auto missing = missing_gpu(invocation, measurement);
   if (turn.run == 1) {
     if (!options.outputs.quiet) std::ranges::for_each(options.notices, print_notice);
-    if (missing) print_error("a GPU was asked for, but " + *missing);
+    if (missing) print_error(*missing);
   }
   const std::optional<int> stopped = code_if_stopped([&] {
     Monitor monitor(outcome.report, turn.journal, turn.run, options);
@@ -106,6 +108,7 @@ int deliver(const Outcome& outcome, Outputs outputs) {
 }
 
 int measure_as_child(const Invocation& invocation, const Measurement& measurement, u64 run) {
+  Outputs(invocation.options.outputs).protect(measurement.inputs);  // which the parent never learns
   const host::Destination journal("--journal", invocation.options.journal.value_or(""));
   const Outcome outcome = measure_here(invocation, measurement, {run, &journal});
   if (outcome.report.has_findings() || !std::filesystem::exists(journal.path()))
@@ -200,8 +203,11 @@ int run_measurement(const Command& command, MeasureOptions& options, Hardware& h
   outputs.protect(measurement.inputs);
   if (options.dry_run) return dry_run(measurement, options, outputs);
   if (options.against) {
-    return run_against(measurement, options, hardware, starting_report(invocation, measurement, {}),
-                       outputs);
+    const auto missing = missing_gpu(invocation, measurement);
+    if (missing) print_error(*missing);
+    const int code = run_against(measurement, options, hardware,
+                                 starting_report(invocation, measurement, {}), outputs);
+    return missing && code < exit_code::failure ? exit_code::failure : code;
   }
   return deliver(measure_here(invocation, measurement, {.journal = outputs.journal()}), outputs);
 }

@@ -66,13 +66,23 @@ RunOptions options_in_file(const Command& command, const std::string& path,
     snippet.file = path;
     snippet.line = line_of[snippet.text];
   }
-  // A file's folders are relative to the file.
-  for (std::string& flag : options.source.compiler_flags) {
-    if (flag.starts_with("-I") || flag.starts_with("-L"))
-      flag =
-          flag.substr(0, 2) + (std::filesystem::path(path).parent_path() / flag.substr(2)).string();
-  }
   return options;
+}
+
+/// The first flags are the file's own, and their folders are relative to it. An old version has its
+/// own such folders, unless it is a lone copy.
+void place_folders(UserSource& source, size_t flags_from_file) {
+  source.old_compiler_flags = source.compiler_flags;
+  for (size_t i = 0; i < flags_from_file; ++i) {
+    const std::string kind = source.compiler_flags[i].substr(0, 2);
+    if (kind != "-I" && kind != "-L") continue;
+    const auto beside = [folder = source.compiler_flags[i].substr(2)](const std::string& file) {
+      return (std::filesystem::path(file).parent_path() / folder).string();
+    };
+    const bool old_has_it = source.against && access(beside(*source.against).c_str(), F_OK) == 0;
+    source.compiler_flags[i] = kind + beside(source.path);
+    source.old_compiler_flags[i] = kind + beside(old_has_it ? *source.against : source.path);
+  }
 }
 
 /// What was typed takes the place of the file's item of the same name.
@@ -83,6 +93,14 @@ void lay_over(std::vector<Item>& typed, std::vector<Item> from_file, NameOf name
     (same == from_file.end() ? from_file.emplace_back() : *same) = std::move(item);
   }
   typed = std::move(from_file);
+}
+
+/// A file's --variant chooses among its own calls, and cannot know of any that were typed.
+std::string with_typed_calls(std::string variants, const user::Calls& calls) {
+  for (const user::Statement& statement : calls.variants) {
+    if (statement.origin.file.empty()) variants += "," + statement.variant.name;
+  }
+  return variants;
 }
 
 void require_one_form(const RunOptions& options) {
@@ -180,6 +198,8 @@ RunOptions complete_run_options(const Command& command, const AddFlags& add_flag
   RunOptions options = options_in_file(command, path, add_flags);
   auto sizes = std::exchange(options.sizes, {});
   auto macros = std::exchange(options.axes.macros, {});
+  const auto variants_in_file = std::exchange(options.variants, {});
+  const size_t flags_from_file = options.source.compiler_flags.size();
   parse_into(options, command.words, add_flags);
   lay_over(options.sizes, std::move(sizes), &std::pair<std::string, std::string>::first);
   lay_over(options.axes.macros, std::move(macros), &MacroAxis::name);
@@ -187,7 +207,10 @@ RunOptions complete_run_options(const Command& command, const AddFlags& add_flag
   UserSource& source = options.source;
   source.path = path;
   source.against = options.against;
+  place_folders(source, flags_from_file);
   for (const user::Snippet& snippet : options.snippets) source.calls.add(snippet);
+  if (variants_in_file && !options.variants)
+    options.variants = with_typed_calls(*variants_in_file, source.calls);
   require_one_form(options);
   settle_size_names(options);
   expand_sizes(options);

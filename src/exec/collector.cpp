@@ -126,13 +126,15 @@ void Collector::read(std::istream& log) {
 }
 
 const Collector::Name& Collector::name_of_symbol(const std::string& symbol) {
+  if (const auto known = names_.find(symbol); known != names_.end()) return known->second;
   const auto readable = demangled(symbol);
   const std::string full = readable.value_or(symbol);
   const std::string plain = readable ? full.substr(0, parameter_list_start(full)) : full;
   const bool wanted = wanted_.empty() || std::ranges::any_of(wanted_, [&](const std::string& part) {
                         return lower_case(plain).find(lower_case(part)) != std::string::npos;
                       });
-  return names_.try_emplace(full, Name{full, plain, wanted}).first->second;
+  const u64 place = ++namesakes_[full];
+  return names_[symbol] = {full, plain, place > 1 ? formatted(" #{}", place) : "", wanted};
 }
 
 void Collector::add_launch(const LogEntry& entry, const Name& name) {
@@ -185,9 +187,10 @@ void Collector::make_room_for_samples() {
 
 Result Collector::result_of(const Key& key, const Series& series, bool overloaded) const {
   Result result;
-  result.asked = {.job = {.kernel = overloaded ? key.name->full : key.name->plain},
-                  .implementation = {.variant = "exec"},
-                  .timing = {.timer = Timer::cupti}};
+  result.asked = {
+      .job = {.kernel = (overloaded ? key.name->full : key.name->plain) + key.name->suffix},
+      .implementation = {.variant = "exec"},
+      .timing = {.timer = Timer::cupti}};
   result.device = key.device;
   result.status = Status::unchecked;
   if (key.event == Event::kernel) {
@@ -226,7 +229,7 @@ void Collector::fill(Report& report) {
   report.settings.runs = runs_.size();
 
   std::map<std::string, int> overloads;
-  for (const auto& [full, name] : names_) ++overloads[name.plain];
+  for (const auto& [symbol, name] : names_) overloads[name.plain] += name.suffix.empty() ? 1 : 0;
   report.results.clear();
   for (const auto& [key, series] : cases_) {
     judge_noise(report.results.emplace_back(result_of(key, series, overloads[key.name->plain] > 1)),
@@ -239,7 +242,7 @@ void Collector::fill(Report& report) {
 
 Strings Collector::names() const {
   std::set<std::string> plain;
-  for (const auto& [full, name] : names_) plain.insert(name.plain);
+  for (const auto& [symbol, name] : names_) plain.insert(name.plain);
   return {plain.begin(), plain.end()};
 }
 

@@ -59,8 +59,9 @@ class Collector {
 
  private:
   struct Name {
-    std::string full;   ///< with its parameters
-    std::string plain;  ///< without
+    std::string full;    ///< with its parameters
+    std::string plain;   ///< without
+    std::string suffix;  ///< " #2", where two files each keep a kernel of one name to themselves
     bool wanted = false;
   };
   struct Key {
@@ -98,7 +99,8 @@ class Collector {
   u64 most_cases_;
   u64 allowance_;  ///< of samples, for one case in one run
   Strings wanted_;
-  std::map<std::string, Name> names_;
+  std::map<std::string, Name> names_;     ///< by symbol
+  std::map<std::string, u64> namesakes_;  ///< how many have each full name
   std::map<Key, Series> cases_;
   std::vector<Clock> runs_;
   std::mt19937_64 random_;

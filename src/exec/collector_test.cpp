@@ -13,9 +13,9 @@ namespace {
 /// A log of one kernel, as the recorder would write it.
 class ScriptedLog {
  public:
-  ScriptedLog() {
-    add({.event = Event::name, .name = 7, .amount = 1});
-    bytes_ += 'k';
+  explicit ScriptedLog(std::string_view symbol = "k") {
+    add({.event = Event::name, .name = 7, .amount = symbol.size()});
+    bytes_ += symbol;
   }
 
   void launch(u32 grid, u64 length_ns) {
@@ -44,6 +44,22 @@ Report collected(Collector& collector, const std::string& bytes) {
   Report report;
   collector.fill(report);
   return report;
+}
+
+TEST(Collector, KeepsTwoFilesKernelsOfOneNameApart) {
+  Collector collector(1, {});
+  collector.start_run(1);
+  for (const u64 file : {1, 2}) {
+    ScriptedLog script("_ZN12_GLOBAL__N_" + std::to_string(file) + "5scaleEPf");
+    script.launch(1, 1000 * file);
+    std::istringstream log(script.ended());
+    collector.read(log);
+  }
+  Report report;
+  collector.fill(report);
+  EXPECT_EQ(report.results.at(0).asked.job.kernel, "scale #2");
+  EXPECT_EQ(report.results.at(1).asked.job.kernel, "scale");
+  EXPECT_EQ(report.results.at(1).total_s, 1e-6);
 }
 
 TEST(BusyTime, CountsEachNanosecondOnceInAnyOrder) {

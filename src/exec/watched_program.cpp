@@ -86,6 +86,8 @@ RunOutcome WatchedProgram::run(Collector& collector) const {
         "cannot run '{}': {}{}", name, std::strerror(ending.start_error),
         host::is_code_file(name) ? ". Compile it first, or use gpubench run"
         : is_here                ? ". For the one in this folder, type ./" + name
+        : ending.start_error == EACCES && std::filesystem::is_regular_file(name)
+            ? ". Make it a program with chmod +x, or put its interpreter in front"
         : name.find(' ') != std::string::npos
             ? ". There is no shell, so give the program and each argument as a word of its own"
             : ""));

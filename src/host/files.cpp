@@ -168,6 +168,12 @@ TemporaryFolder::TemporaryFolder() {
   path_ = pattern;
 }
 
+std::string TemporaryFolder::write(std::string_view name, std::string_view contents) const {
+  const Descriptor file = create(path_ / name);
+  if (!file || !write_all(file.get(), contents)) refuse(std::strerror(errno));
+  return path_of(name);
+}
+
 void TemporaryFolder::require_room() const {
   if (!replace(path_ / "room", std::string(4 * MiB, ' '))) refuse(std::strerror(errno));
 }

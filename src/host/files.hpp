@@ -50,6 +50,8 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
 
   [[nodiscard]] std::string path_of(std::string_view name) const { return path_ / name; }
+  /// Returns the new file's path. Throws an EnvironmentError.
+  [[nodiscard]] std::string write(std::string_view name, std::string_view contents) const;
 
   /// Throws an EnvironmentError, with the cause, unless a file of some size can be written here.
   void require_room() const;

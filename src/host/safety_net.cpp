@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csetjmp>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "base/integers.hpp"
@@ -79,6 +80,12 @@ int with_safety_net(const std::function<void()>& call, double timeout_s) {
   call();
   ++crossings;
   return 0;
+}
+
+void exit_with(int code) {
+  if (crossings == 0) std::exit(code);
+  with_safety_net([code] { std::exit(code); });
+  std::_Exit(code);
 }
 
 }  // namespace gpubench::host

@@ -14,4 +14,8 @@ constexpr int given_up = -1;
 /// no limit. The call must not throw.
 int with_safety_net(const std::function<void()>& call, double timeout_s = 0);
 
+/// Ends the process with this code, even if a global destructor of the code that was called
+/// crashes.
+[[noreturn]] void exit_with(int code);
+
 }  // namespace gpubench::host

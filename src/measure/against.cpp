@@ -52,7 +52,7 @@ void measure_against(const Plan& plan, double threshold, const Catalog& catalog,
     try {
       measure_pair(cases, threshold, old, fresh);
     } catch (const GpuLost& failure) {
-      old.reject(Status::skipped, "the GPU was lost");
+      old.reject(Status::skipped, "the run stopped at this case");
       fresh.reject(Status::failed, failure.what());
       record();
       throw;

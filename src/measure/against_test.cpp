@@ -22,9 +22,13 @@ struct TwoVersions final : Hardware, Stopwatch, Observer {
   struct SharedProblem final : Problem {
     explicit SharedProblem(TwoVersions& owner) : card(owner) {}
     BoundCase bind(const Case&) override { return bound_to(card.fresh); }
-    BoundCase bind_old(const Case&) override { return bound_to(card.old); }
-    BoundCase bound_to(Code& code) {
-      const auto run = [this, &code] {
+    BoundCase bind_version(const Case&, Version version, u32 copy) override {
+      return version == Version::old ? bound_to(card.old)
+                                     : bound_to(card.fresh, card.luck.at(copy));
+    }
+    BoundCase bound_to(Code& code, double luck = 1) {
+      const auto run = [this, &code, luck] {
+        card.last_luck = luck;
         if (!code.launches) throw CaseFailed("refused");
         --code.right_runs;
         card.last = &code;
@@ -40,6 +44,10 @@ struct TwoVersions final : Hardware, Stopwatch, Observer {
   Code old;
   Code fresh;
   const Code* last = nullptr;
+  Processor processor = Processor::gpu;
+  std::vector<double> luck =
+      std::vector(8, 1.0);  // of each copy of the new version, with its address
+  double last_luck = 1;
   double step = 32e-9;
   double clock = 0;
   std::mt19937 random{1};
@@ -55,14 +63,16 @@ struct TwoVersions final : Hardware, Stopwatch, Observer {
     clock += 150e-6;
     const double scale =
         1 + 0.1 * std::sin(clock * 10) + std::normal_distribution(0.0, 0.01)(random);
-    return std::round((last->seconds * scale + static_cast<double>(random() % 2) * 1e-6) / step) *
+    return std::round(
+               (last->seconds * last_luck * scale + static_cast<double>(random() % 2) * 1e-6) /
+               step) *
            step;
   }
 
   Contrast compared(u64 cases) {
     const Benchmark kernel{
         .name = "k",
-        .variants = {{"gpu", Processor::gpu}},
+        .variants = {{"only", processor}},
         .work = [](const Task&, const Settings&) { return Work{}; },
         .prepare = [this](const Task&,
                           const Settings&) { return std::make_unique<SharedProblem>(*this); }};
@@ -76,6 +86,19 @@ struct TwoVersions final : Hardware, Stopwatch, Observer {
     return compare({{"old", {before}}, {"new", {after}}}, 0.01).contrasts.at(0);
   }
 };
+
+TEST(Against, AChangeOnTheCpuMustShowWhereverTheCodeIsLoaded) {
+  const auto verdict = [](std::vector<double> luck, double seconds) {
+    TwoVersions host;
+    host.processor = Processor::cpu;
+    host.luck = std::move(luck);
+    host.fresh.seconds = seconds;
+    return host.compared(1).matches.at(0).judgement.verdict;
+  };
+  EXPECT_EQ(verdict({1.4, 1, 1, 1, 1, 1, 1, 1}, 20e-6), Verdict::same);
+  EXPECT_EQ(verdict({1.4, 1.1, 1.2, 0.8, 1.1, 0.9, 1.3, 1.1}, 20e-6), Verdict::inconclusive);
+  EXPECT_EQ(verdict({1.4, 1, 1, 0.98, 1, 1, 1, 1}, 22e-6), Verdict::slower);
+}
 
 TEST(Against, SeesTwoPercentThroughDriftAndRaisesNoAlarm) {
   for (const auto& [factor, verdict] :

@@ -42,6 +42,9 @@ struct Variant {
 constexpr const char* lone_reference =
     "it is the reference, and no other call has run and agreed with it";
 
+/// How the reason starts, where a sweep passes over one of its launches.
+constexpr const char* refused_launch = "the GPU refuses this launch: ";
+
 /// Bytes of memory, needed or free. Managed memory counts on both sides.
 struct Footprint {
   u64 host_bytes = 0;
@@ -93,9 +96,11 @@ class Problem {
  public:
   virtual ~Problem() = default;
   virtual BoundCase bind(const Case& asked) = 0;
-  /// The same case in the old version of the code, if there is one. It works on the same arrays, so
-  /// that where they lie in memory favours neither version.
-  virtual BoundCase bind_old(const Case& asked) { return bind(asked); }
+  /// The same case in one of two versions of the code. Both work on the same arrays, so that where
+  /// those lie favours neither. Each `copy` of a version's CPU code is loaded at another address.
+  virtual BoundCase bind_version(const Case& asked, Version /*version*/, u32 /*copy*/) {
+    return bind(asked);
+  }
 };
 
 struct Axes;

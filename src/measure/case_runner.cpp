@@ -1,9 +1,12 @@
 #include "measure/case_runner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "analysis/figures.hpp"
+#include "analysis/paired.hpp"
 #include "analysis/resolution.hpp"
+#include "analysis/statistics.hpp"
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
 #include "base/units.hpp"
@@ -13,6 +16,7 @@ namespace gpubench {
 namespace {
 
 constexpr u64 final_rounds = 15;
+constexpr u32 code_copies = 8;  // by chance, all are slower one time in 256
 
 Task problem_key(const Task& task) {
   Task key{{.job = task.asked.job, .timing = {task.asked.timing.memory}}, task.device};
@@ -88,9 +92,13 @@ void CaseRunner::add_paired_run(Result& old, Result& fresh, double threshold) {
   const TakeSample take_old = [&] { return time(old_bound, conditions); };
   const TakeSample take_new = [&] { return time(new_bound, conditions); };
   warm_up([&] { return take_old() + take_new(); }, *first_s, *stopwatch_, settings);
+  const double step_s = fresh.timer_step_s.value_or(0);
   auto [old_run, new_run] =
-      collect_rounds(take_old, take_new, threshold, fresh.timer_step_s.value_or(0), allowance_,
-                     *stopwatch_, settings);
+      collect_rounds(take_old, take_new, threshold, step_s, allowance_, *stopwatch_, settings);
+  if (!fresh.on_gpu() &&
+      judge(paired_ratio(old_run.samples_s, new_run.samples_s), threshold, step_s).verdict !=
+          Verdict::same)
+    repeat_on_copies(fresh.asked, old_run.samples_s, new_run.samples_s);
 
   // The versions share their outputs, so each runs once more for its second check.
   const auto finish = [&](const BoundCase& bound, Result& result, Run& run) {
@@ -104,6 +112,31 @@ void CaseRunner::add_paired_run(Result& old, Result& fresh, double threshold) {
   if (!finish(old_bound, old, old_run) || !finish(new_bound, fresh, new_run)) return;
   take_notes(fresh, work);
   old.notes = fresh.notes;  // what the card did, it did to both
+}
+
+void CaseRunner::repeat_on_copies(const Case& asked, std::vector<double>& old_s,
+                                  std::vector<double>& new_s) {
+  Settings settings = report_.settings;
+  const double affordable = settings.max_time_s / code_copies / (median(old_s) + median(new_s));
+  settings.iterations =
+      static_cast<u64>(std::clamp(affordable, 1.0, static_cast<double>(old_s.size())));
+  old_s = {median(old_s)};
+  new_s = {median(new_s)};
+  for (u32 copy = 1; copy < code_copies; ++copy) {
+    const auto sampler = [&](Version version) {
+      TakeSample take = [&, bound = problem_->bind_version(asked, version, copy)] {
+        return time(bound, conditions_of(asked.timing));
+      };
+      take();  // a first call may set things up
+      return take;
+    };
+    const TakeSample take_old = sampler(Version::old);
+    const TakeSample take_new = sampler(Version::current);
+    const auto [old_run, new_run] =
+        collect_rounds(take_old, take_new, 0, 0, *settings.iterations, *stopwatch_, settings);
+    old_s.push_back(median(old_run.samples_s));
+    new_s.push_back(median(new_run.samples_s));
+  }
 }
 
 void CaseRunner::hold_final(std::span<Result> finalists) {
@@ -162,8 +195,7 @@ Work CaseRunner::start(Result& result) {
 }
 
 BoundCase CaseRunner::bind(Result& result, Version version) {
-  BoundCase bound =
-      version == Version::old ? problem_->bind_old(result.asked) : problem_->bind(result.asked);
+  BoundCase bound = problem_->bind_version(result.asked, version, 0);
   result.launch = bound.launch;
   observer_.selected(result, bound.launch, bound.route);
   return bound;
@@ -180,15 +212,20 @@ std::optional<double> CaseRunner::checked_run(const BoundCase& bound, Result& re
 void CaseRunner::prepare(const Task& task) {
   if (problem_key_ != problem_key(task)) problem_.reset();
   stopwatch_ = &hardware_.open(task.device);
-  if (problem_) return;
-  require_memory(task);
-  problem_ = benchmark_named(catalog_, task.asked.job.kernel).prepare(task, report_.settings);
+  const Benchmark& benchmark = benchmark_named(catalog_, task.asked.job.kernel);
+  const Footprint needed = benchmark.work(task, report_.settings).footprint;
+  // A macro or a launch may ask for longer arrays than there was known to be room for.
+  if (problem_ && needed.host_bytes <= problem_footprint_.host_bytes &&
+      needed.device_bytes <= problem_footprint_.device_bytes)
+    return;
+  problem_.reset();
+  require_memory(task, needed);
+  problem_ = benchmark.prepare(task, report_.settings);
   problem_key_ = problem_key(task);
+  problem_footprint_ = needed;
 }
 
-void CaseRunner::require_memory(const Task& task) {
-  const Footprint needed =
-      benchmark_named(catalog_, task.asked.job.kernel).work(task, report_.settings).footprint;
+void CaseRunner::require_memory(const Task& task, Footprint needed) {
   const Footprint free = hardware_.free_memory(task.device);
   const auto require = [](u64 needed_bytes, u64 free_bytes, std::string_view kind) {
     if (needed_bytes <= free_bytes) return;

@@ -36,8 +36,12 @@ class CaseRunner {
   Work start(Result& result);
   BoundCase bind(Result& result, Version version);
   std::optional<double> checked_run(const BoundCase& bound, Result& result);
+  /// The address of a loop can change its time on a CPU by tenths, however often it is sampled. So
+  /// a change must show in other copies of both versions too. Leaves a round for each pair of
+  /// copies.
+  void repeat_on_copies(const Case& asked, std::vector<double>& old_s, std::vector<double>& new_s);
   void prepare(const Task& task);
-  void require_memory(const Task& task);
+  void require_memory(const Task& task, Footprint needed);
   double time(const BoundCase& bound, Conditions conditions);
   void sample_finalist(Result& finalist, bool checked);
   bool passes_check(const std::function<Check()>& judge, Result& result, std::string_view when);
@@ -52,6 +56,7 @@ class CaseRunner {
   Stopwatch* stopwatch_ = nullptr;
   std::unique_ptr<Problem> problem_;
   Task problem_key_;
+  Footprint problem_footprint_;
 };
 
 }  // namespace gpubench

@@ -41,6 +41,7 @@ class Runner {
       } else {
         measure_due(sweep, sweep);
       }
+      fail_if_all_refused(sweep);
       if (last_run && !report_.settings.profile) confirm_best(sweep);
       if (end == plan_.end() || end->asked.job != first->asked.job)
         credit_references(first->asked.job);
@@ -103,6 +104,15 @@ class Runner {
       tried.insert(tried.end(), batch.begin(), batch.end());
     }
     return tried;
+  }
+
+  /// Then the fault lies in the call, and not in a launch shape.
+  void fail_if_all_refused(std::span<const Task> sweep) {
+    const auto is_refused = [&](const Task& task) {
+      return result_so_far(task).reason.value_or("").starts_with(refused_launch);
+    };
+    if (!std::ranges::all_of(sweep, is_refused)) return;
+    for (const Task& task : sweep) report_.results[positions_.at(task)].status = Status::failed;
   }
 
   /// A reference is checked once another variant has agreed with it.

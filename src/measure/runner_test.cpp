@@ -294,6 +294,29 @@ TEST(Runner, SkipsWhatDoesNotFitAndGoesOn) {
   EXPECT_EQ(script.problems_built, 2);
 }
 
+TEST(Runner, AMacroThatLengthensTheArraysNeedsRoomOfItsOwn) {
+  Script script;
+  script.kernel.work = [](const Task& task, const Settings&) {
+    return Work{.footprint = {0, std::stoul(task.asked.implementation.macros.at("MIB")) * MiB}};
+  };
+  const auto& results = script.measure({.macros = {{"MIB", {"1", "3072", "2"}}}});
+  EXPECT_EQ(results[1].reason, "needs 3 GiB of GPU memory, and 1 GiB is free");
+  EXPECT_EQ(results[2].status, Status::ok);
+}
+
+TEST(Runner, ASweepThatIsRefusedAtEveryLaunchHasFailed) {
+  const auto first_status = [](u32 first_to_launch) {
+    Script script;
+    script.seconds = [=](const Case& asked) {
+      return asked.launch.block >= first_to_launch ? 1e-3 : throw CaseSkipped(refused_launch);
+    };
+    const Status status = script.measure({.blocks = {1, 2}}).at(0).status;
+    return std::pair(status, best_shapes(script.report).size());
+  };
+  EXPECT_EQ(first_status(2), std::pair(Status::skipped, size_t{1}));
+  EXPECT_EQ(first_status(3), std::pair(Status::failed, size_t{0}));
+}
+
 TEST(Runner, AnIntegratedGpuAndItsHostShareWhatIsFree) {
   const auto reason = [](bool integrated, Memory memory) {
     Script script;

@@ -16,6 +16,9 @@ constexpr auto spellings(Status) {
   return std::array{"ok", "unchecked", "wrong", "skipped", "failed"};
 }
 
+/// How the reason starts for a result whose macros gave another answer than its sweep's first.
+constexpr const char* other_answer = "its answer is not the one that it gives with ";
+
 /// A reason to doubt a time.
 enum class Note {
   cache_resident,

@@ -136,7 +136,16 @@ Lines compare_outcome(const Comparison& comparison) {
   const auto advise = [&](bool applies, const std::string& advice) {
     if (applies) lines.push_back({advice, Tone::warning});
   };
-  advise(any_match(comparison, [](const Match& m) { return m.paired && !m.judgement.confirmed; }),
+  const auto depends_on_address = [](const Match& m) {
+    return m.paired && !m.on_gpu() && m.judgement.verdict == Verdict::inconclusive;
+  };
+  advise(any_match(comparison, depends_on_address),
+         "An inconclusive CPU case was slower in some copies of the code and faster in others: "
+         "where it is loaded matters as much as the change.");
+  advise(any_match(comparison,
+                   [&](const Match& m) {
+                     return m.paired && !m.judgement.confirmed && !depends_on_address(m);
+                   }),
          "A case's rounds were too few or too scattered to confirm its verdict. Take more with "
          "--iterations.");
   advise(

@@ -25,7 +25,8 @@ void add_reasons(Lines& lines, const Report& report, Status status, const char* 
   }
   for (const auto& [reason, cases] : cases_by_reason) {
     lines.push_back(
-        {formatted("{} ({}): {}.", word, some_of(cases, 2), reason),
+        {formatted("{} ({}): {}{}", word, some_of(cases, 2), reason,
+                   reason.ends_with('?') ? "" : "."),
          status == Status::wrong || status == Status::failed ? Tone::bad : Tone::warning});
   }
 }
@@ -148,9 +149,10 @@ std::string explanation(Note note, const Report& report) {
              "work. Check that the launch covers all of it, and that the array is as long as you "
              "said.";
     case Note::cpu_busy:
-      return "the threads outnumbered the free cores and waited for them, so the time may be too "
-             "long. A speed-up over it has a question mark. Lower --threads, or quieten the "
-             "machine.";
+      return formatted(
+          "the threads outnumbered the free cores and waited for them, so the time may be too "
+          "long. A speed-up over it has a question mark. {}, or quieten the machine.",
+          report.settings.source ? "Use fewer threads" : "Lower --threads");
   }
   return "";
 }

@@ -10,6 +10,7 @@
 #include "base/units.hpp"
 #include "gpu/device.hpp"
 #include "host/facts.hpp"
+#include "host/files.hpp"
 #include "host/threads.hpp"
 #include "measure/space.hpp"
 
@@ -40,6 +41,40 @@ std::string advice_on(const std::string& log) {
   return "";
 }
 
+/// The compiler only warns where a file's own #define beats a -D, and every row of the sweep would
+/// then be the same code.
+void require_swept_macros_hold(Binary& binary, const Axes& axes) {
+  for (const MacroAxis& macro : axes.macros) {
+    const auto redefined = [&](char quote) {  // g++ 15 changed its quotes
+      return binary.log.find(formatted("{0}{1}{0} redefined", quote, macro.name)) !=
+             std::string::npos;
+    };
+    if (macro.values.size() == 1 || !(redefined('"') || redefined('\''))) continue;
+    binary.image.clear();
+    binary.log = formatted(
+        "error: the file's own #define {0} overrides -D; put #ifndef {0} and #endif around it\n",
+        macro.name);
+  }
+}
+
+/// A CPU call that was meant for every core would flatter the GPU.
+std::optional<std::string> openmp_notice(const UserSource& source, Strings files) {
+  const auto has = [](const std::string& text, const char* part) {
+    return text.find(part) != std::string::npos;
+  };
+  if (std::ranges::all_of(source.calls.variants, &Variant::on_gpu, &Statement::variant) ||
+      has(join(source.compiler_flags, " "), "openmp"))
+    return std::nullopt;
+  files.insert(files.begin(), source.path);
+  const auto file = std::ranges::find_if(
+      files, [&](const std::string& path) { return has(host::read_file(path), "#pragma omp"); });
+  if (file == files.end()) return std::nullopt;
+  return formatted(
+      "{} has #pragma omp, which is ignored. To run it on all cores, add "
+      "--nvcc-flag=-Xcompiler=-fopenmp",
+      *file);
+}
+
 }  // namespace
 
 Builds::Builds(UserSource user_source, Axes its_axes)
@@ -57,6 +92,7 @@ Builds::Builds(UserSource user_source, Axes its_axes)
   if (!source.against) return;
   UserSource old_source = source;
   old_source.path = *std::exchange(old_source.against, std::nullopt);
+  old_source.compiler_flags = source.old_compiler_flags;
   old = std::make_shared<Builds>(std::move(old_source), axes);
 }
 
@@ -101,6 +137,7 @@ void Builds::make(std::span<const Task> tasks) {
 
   for (size_t i = 0; i < keys.size(); ++i) {
     Binary& binary = binaries_[keys[i]] = std::move(made[i]);
+    require_swept_macros_hold(binary, axes);
     if (binary.image.empty()) {
       failed_.push_back(keys[i]);
     } else if (!binary.log.empty() && std::ranges::count(warnings, binary.log) == 0) {
@@ -112,7 +149,7 @@ void Builds::make(std::span<const Task> tasks) {
   }
 }
 
-std::vector<Params> Builds::make_first(const Benchmark& benchmark) {
+Plan Builds::make_first(const Benchmark& benchmark) {
   Plan tasks;
   extend_plan(tasks, benchmark, axes);
   if (tasks.empty())
@@ -140,14 +177,11 @@ std::vector<Params> Builds::make_first(const Benchmark& benchmark) {
       if (why) throw InputError(*why);
     }
   }
-  std::vector<Params> compiled;
-  for (const Task& task : tasks) {
-    const Params& macros = task.asked.implementation.macros;
-    if (!binaries_.at({macros, architecture(task.device)}).image.empty() &&
-        std::ranges::count(compiled, macros) == 0)
-      compiled.push_back(macros);
-  }
-  return compiled;
+  std::erase_if(tasks, [&](const Task& task) {
+    return binaries_.at({task.asked.implementation.macros, architecture(task.device)})
+        .image.empty();
+  });
+  return tasks;
 }
 
 const Binary& Builds::get(const Params& macros, std::optional<u32> device) {
@@ -176,6 +210,8 @@ UserCatalog load(const UserSource& source, const Axes& axes) {
   UserCatalog catalog{.compile_fault = [builds] { return builds->fault(); }};
   (source.calls.variants.empty() ? load_kernels : load_calls)(builds, catalog);
   catalog.notices.insert(catalog.notices.begin(), builds->warnings.begin(), builds->warnings.end());
+  if (const auto notice = openmp_notice(source, builds->headers))
+    catalog.notices.push_back(*notice);
   catalog.sha256 = sha256_of({source.path});
   catalog.headers = builds->headers;
   if (!catalog.headers.empty()) catalog.headers_sha256 = sha256_of(catalog.headers);

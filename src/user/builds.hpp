@@ -19,9 +19,9 @@ class Builds {
   void make(std::span<const Task> tasks);
 
   /// Compiles what these benchmarks will start with: all their builds or, under a budget, a
-  /// search's first. Returns the macros of those that compiled. Throws an InputError, in the
+  /// search's first. Returns the tasks of those that compiled. Throws an InputError, in the
   /// compiler's words, if none did; or with an old version, unless all of both versions did.
-  std::vector<Params> make_first(const Benchmark& benchmark);
+  Plan make_first(const Benchmark& benchmark);
 
   /// For this GPU, or with none, for any. Throws CaseSkipped, with the first error, if it did not
   /// compile.

@@ -27,7 +27,7 @@ StartingValues::StartingValues(const Calls& calls, const CallLibrary& library,
     std::vector<Array> visible;
     for (size_t earlier = 0; earlier < i; ++earlier) {
       const auto* pattern = std::get_if<Pattern>(&values[earlier]);
-      const bool used = mentions(declared.initialiser.value_or(""), calls.data[earlier].name);
+      const bool used = calls.may_use(declared.initialiser.value_or(""), calls.data[earlier].name);
       visible.push_back(
           pattern == nullptr
               ? std::get<Array>(values[earlier])
@@ -95,6 +95,10 @@ void Workspace::prepare(const std::shared_ptr<const StartingValues>& start, Call
     gpu::wait_for(gpu::current_device().stream);
   });
   library.set_up_for = wanted;
+  restore_outputs();
+}
+
+void Workspace::restore_outputs() const {
   for (const Operand& operand : operands_) {
     if (operand.use == Use::output) operand.array.restore();
   }

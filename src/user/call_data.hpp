@@ -33,6 +33,8 @@ class Workspace {
   /// is due, and restores the outputs.
   void prepare(const std::shared_ptr<const StartingValues>& start, CallLibrary& library);
 
+  void restore_outputs() const;
+
   /// Runs a variant. On the GPU it may return once the work is queued.
   void run(const CallLibrary& library, CallLibrary::Function variant, Dim3 block);
 

@@ -5,7 +5,6 @@
 
 #include <cmath>
 #include <cstring>
-#include <fstream>
 
 #include "base/formatted.hpp"
 #include "gpu/stream.hpp"
@@ -45,8 +44,7 @@ NumberType type_of(const gpubench_call::DataFacts& facts) {
 CallLibrary::CallLibrary(const std::string& image) {
   host::reserve_standard_output();
   const host::TemporaryFolder folder;
-  const std::string path = folder.path_of("calls.so");
-  if (!(std::ofstream(path) << image << std::flush)) folder.refuse(std::strerror(errno));
+  const std::string path = folder.write("calls.so", image);
   if (const int cause =
           host::with_safety_net([&] { handle_ = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL); }))
     give_up(cause, "the initialiser of a global variable called exit() or");
@@ -56,6 +54,7 @@ CallLibrary::CallLibrary(const std::string& image) {
                   "names, and TMPDIR must allow programs",
                   dlerror()));
   }
+  exit_status_ = static_cast<const int*>(dlsym(handle_, "gpubench_exit_status"));
 }
 
 CallLibrary::Function CallLibrary::function(const std::string& symbol) const {
@@ -68,10 +67,8 @@ void CallLibrary::call(Function function, gpubench_call::Frame& frame, Processor
   if (cause == 0 && frame.cuda_error == cudaSuccess && frame.exception[0] == 0) return;
   std::string mishap = formatted("the call threw an exception: {}", std::string(frame.exception));
   if (cause != 0) {
-    const int status =
-        std::exchange(*static_cast<int*>(dlsym(handle_, "gpubench_exit_status")), -1);
-    if (status < 0) give_up(cause, "the call");
-    mishap = formatted("the call ran exit({})", status);
+    if (!has_exited()) give_up(cause, "the call");
+    mishap = formatted("the call ran exit({})", *exit_status_);
     // The error that made it exit is often still there.
     if (processor == Processor::gpu)
       frame.cuda_error = static_cast<cudaError_t>(

@@ -53,6 +53,9 @@ class CallLibrary {
   void call(Function function, const CallArguments& arguments,
             Processor processor = Processor::cpu) const;
 
+  /// If so, it may still hold its locks, such as that of a static which was being initialised.
+  [[nodiscard]] bool has_exited() const { return *exit_status_ >= 0; }
+
   /// What --setup last ran for, so that it runs again only when that has changed.
   std::pair<std::vector<long long>, u64> set_up_for;
 
@@ -60,6 +63,7 @@ class CallLibrary {
   void call(Function function, gpubench_call::Frame& frame, Processor processor) const;
 
   void* handle_ = nullptr;
+  const int* exit_status_ = nullptr;
 };
 
 struct LaunchRefused : CaseFailed {

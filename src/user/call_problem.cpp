@@ -6,14 +6,13 @@
 #include "gpu/device.hpp"
 #include "gpu/stream.hpp"
 #include "host/facts.hpp"
-#include "measure/space.hpp"
 #include "user/call_source.hpp"
 
 namespace gpubench::user {
 namespace {
 
-/// A reference that takes longer than this is not run again for other macros, unless its answer is
-/// disputed.
+/// A reference that takes longer than this runs once for each value of each macro, and not for
+/// every combination, so long as its answer stays the same and is not disputed.
 constexpr double slow_reference_s = 0.5;
 
 Dim3 block_of(const LaunchRequest& launch) {
@@ -51,15 +50,13 @@ class CallProblem final : public Problem {
         sizes_(size_arguments(calls_, job_)),
         settings_(settings) {}
 
-  BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current); }
-  BoundCase bind_old(const Case& asked) override { return bind_version(asked, Version::old); }
+  BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current, 0); }
 
- private:
-  BoundCase bind_version(const Case& asked, Version version) {
+  BoundCase bind_version(const Case& asked, Version version, u32 copy) override {
     const Params& macros = asked.implementation.macros;
     const auto statement = std::ranges::find(calls_.variants, asked.implementation.variant,
                                              [](const Statement& s) { return s.variant.name; });
-    CallLibrary& library = program_->library(macros, device_, version);
+    CallLibrary& library = program_->library(macros, device_, version, copy);
     const auto function =
         library.function(variant_symbol(static_cast<size_t>(statement - calls_.variants.begin())));
     take_inputs(macros);
@@ -72,13 +69,13 @@ class CallProblem final : public Problem {
     const auto prepare = [&library, data = workspace_, inputs = inputs_](size_t set) {
       data->prepare(inputs.at(set), library);
     };
-    const auto run = [&library, data = workspace_, function, block, in_sweep] {
+    const auto run = [=, this, &library, data = workspace_] {
       try {
         data->run(library, function, block);
       } catch (const LaunchRefused& refusal) {
-        if (in_sweep)
-          throw CaseSkipped(formatted("the GPU refuses this launch: {}", refusal.what()));
-        throw;
+        if (!in_sweep) throw;
+        if (is_reference) refused_by_reference_.emplace(macros, block);
+        throw CaseSkipped(refused_launch + std::string(refusal.what()));
       }
     };
     const auto run_on = [=, this](size_t set) {
@@ -93,6 +90,8 @@ class CallProblem final : public Problem {
                          "wait for that work"};
       Check verdict = is_same_call ? check_operands(data->operands(), {.is_same_call = true})
                                    : judge(*data, inputs, set, macros);
+      if (is_same_call && !verdict.fault && !verdict.doubt && program_->sweeps_lone_call())
+        verdict.doubt = difference_from_first(*data, inputs[0]->layouts, macros);
       if (is_reference && !verdict.doubt) verdict.doubt = lone_reference;
       return verdict;
     };
@@ -111,6 +110,7 @@ class CallProblem final : public Problem {
     return bound;
   }
 
+ private:
   [[nodiscard]] std::shared_ptr<const StartingValues> draw(const Params& macros, u64 set) const {
     const CallLibrary& library = program_->library(macros, device_);
     return std::make_shared<StartingValues>(calls_, library, library.describe(calls_, job_).data,
@@ -125,7 +125,7 @@ class CallProblem final : public Problem {
         program_->library(macros, device_, Version::old).describe(calls_, job_).data !=
             first->layouts)
       throw CaseFailed("the data has other types or lengths in the old version");
-    if (!inputs_[0] || !first->same_as(*inputs_[0])) {
+    if (!workspace_ || !first->same_as(*inputs_[0])) {
       macros_with_these_inputs_.clear();
       const auto& last = program_->last_answers;
       inputs_ = last && last->job == job_ && first->same_as(*last->inputs[0])
@@ -137,12 +137,34 @@ class CallProblem final : public Problem {
     macros_with_these_inputs_.insert(macros);
   }
 
-  /// The first block that is asked for with these macros: a kernel may work with no other.
+  /// The first block that is asked for with these macros, since a kernel may work with no other; or
+  /// the next, if the GPU has refused that.
   [[nodiscard]] Dim3 reference_block(const Params& macros) const {
     Axes axes = program_->builds->axes;
     for (MacroAxis& macro : axes.macros) macro.values = {macros.at(macro.name)};
-    const Plan tasks = Space(axes, {.block = true}, {{job_}}).all();
-    return block_of(tasks.empty() ? LaunchRequest{} : tasks[0].asked.launch);
+    Dim3 block = block_of({});
+    for (const Task& task : Space(axes, {.block = true}, {{job_}}).all()) {
+      block = block_of(task.asked.launch);
+      if (!refused_by_reference_.contains({macros, block})) break;
+    }
+    return block;
+  }
+
+  /// Neither answer need be wrong, for a macro may change the job. But they are then no rivals.
+  std::optional<std::string> difference_from_first(const Workspace& data,
+                                                   const std::vector<Layout>& layouts,
+                                                   const Params& macros) {
+    std::optional<FirstAnswer>& first = program_->first_answer;
+    if (!first || first->job != job_) {
+      first.reset();
+      first = {job_, macros, layouts,
+               reference_of(data.operands(), settings_.tolerance, Memory::pageable)};
+    }
+    // Arrays of other lengths can be compared only by their sums.
+    if (first->macros == macros || first->layouts != layouts ||
+        !check_operands(data.operands(), beside(first->reference, data.operands())).fault)
+      return std::nullopt;
+    return other_answer + describe(first->macros);
   }
 
   Check judge(const Workspace& data, const InputSets& inputs, size_t set, const Params& macros) {
@@ -160,13 +182,14 @@ class CallProblem final : public Problem {
     };
     if (answers && answers->inputs == inputs) {
       if (answers->macros == macros) return against_answers();
-      if (answers->seconds > slow_reference_s && !answers->doubt) {
+      if (answers->seconds > slow_reference_s && !answers->doubt &&
+          std::ranges::includes(answers->values_tried, macros)) {
         if (Check check = against_answers(); !check.fault) return check;
       }
     }
     local_ = {};
-    local_source_ = answers = nullptr;
-    answers = run_reference(inputs, macros);
+    local_source_ = nullptr;
+    answers = run_reference(inputs, macros, std::exchange(answers, nullptr));
     return against_answers();
   }
 
@@ -180,10 +203,28 @@ class CallProblem final : public Problem {
     return reference;
   }
 
-  [[nodiscard]] std::shared_ptr<const RightAnswers> run_reference(const InputSets& inputs,
-                                                                  const Params& macros) const {
+  void call_reference(Workspace& data, const CallLibrary& library, const Params& macros) {
     const Variant& variant = calls_.variants[calls_.reference()].variant;
-    auto answers = std::make_shared<RightAnswers>(RightAnswers{job_, macros, inputs});
+    while (true) {
+      const Dim3 block = reference_block(macros);
+      try {
+        data.run(library, library.function(variant_symbol(calls_.reference())), block);
+        return finish(variant.processor);
+      } catch (const LaunchRefused&) {
+        refused_by_reference_.emplace(macros, block);
+        if (!variant.takes.block || reference_block(macros) == block) throw;
+        data.restore_outputs();
+      }
+    }
+  }
+
+  /// If it gives the earlier answers again on the first inputs, they stand for the others too.
+  [[nodiscard]] std::shared_ptr<const RightAnswers> run_reference(
+      const InputSets& inputs, const Params& macros, std::shared_ptr<const RightAnswers> earlier) {
+    if (earlier && (earlier->inputs != inputs || earlier->doubt)) earlier = nullptr;
+    const Variant& variant = calls_.variants[calls_.reference()].variant;
+    auto answers = std::make_shared<RightAnswers>(
+        RightAnswers{job_, macros, {macros.begin(), macros.end()}, inputs});
     if (variant.on_gpu() && !device_ && !program_->builds->first_gpu()) {
       answers->doubt = formatted("its reference, {}, needs a GPU, but {}", variant.name,
                                  program_->builds->why_no_gpu);
@@ -193,22 +234,36 @@ class CallProblem final : public Problem {
     CallLibrary& library = program_->library(macros, device_, program_->trusted());
     // In arrays of its own: a stray write must not be blamed on the variant that is being checked.
     Workspace data(calls_, inputs[0]->layouts, variant.processor, sizes_);
-    const auto answer_to = [&](const std::shared_ptr<const StartingValues>& start) {
+    const std::string context = formatted(
+        "in the {}reference, {}", program_->builds->old ? "old version's " : "", variant.name);
+    const auto run_on = [&](const std::shared_ptr<const StartingValues>& start) {
       data.prepare(start, library);
       const double start_s = host::now_s();
-      in_context(formatted("in the {}reference, {}", program_->builds->old ? "old version's " : "",
-                           variant.name),
-                 [&] {
-                   data.run(library, library.function(variant_symbol(calls_.reference())),
-                            reference_block(macros));
-                   finish(variant.processor);
-                 });
+      in_context(context, [&] { call_reference(data, library, macros); });
       answers->seconds = host::now_s() - start_s;
-      if (const auto fault = trespass(data.operands()))
+      const auto fault = trespass(data.operands());
+      // With no row of its own to be wrong, the run would end as if all were well.
+      if (fault && !program_->times(variant.name)) throw CaseFailed(context + ", " + *fault);
+      if (fault)
         answers->doubt = formatted("its reference, {}, is wrong: {}", variant.name, *fault);
+    };
+    const auto kept = [&] {
       return reference_of(data.operands(), settings_.tolerance, Memory::pageable);
     };
-    std::ranges::transform(inputs, answers->references.begin(), answer_to);
+    const auto answer_to = [&](const std::shared_ptr<const StartingValues>& start) {
+      run_on(start);
+      return kept();
+    };
+    run_on(inputs[0]);
+    if (earlier && !answers->doubt &&
+        fingerprint_of(data.operands()) == fingerprint_of(earlier->references[0].operands)) {
+      answers->references = earlier->references;
+      answers->values_tried.insert(earlier->values_tried.begin(), earlier->values_tried.end());
+      return answers;
+    }
+    earlier = nullptr;
+    answers->references[0] = kept();
+    answers->references[1] = answer_to(inputs[1]);
 
     // A total of terms of both signs may happen to be near 0, and is no more exact for that. Other
     // inputs show how large it usually is.
@@ -237,6 +292,7 @@ class CallProblem final : public Problem {
   InputSets inputs_;
   std::set<Params> macros_with_these_inputs_;
   std::shared_ptr<Workspace> workspace_;
+  std::set<std::pair<Params, Dim3>> refused_by_reference_;
   std::shared_ptr<const RightAnswers> local_source_;
   // Its references, where this problem's arrays are.
   std::array<std::optional<Reference>, input_sets> local_;

@@ -58,16 +58,18 @@ using gpubench_call::max;
   /// An exported function, which sees the sizes and the first `declarations` of the data.
   void function(const std::string& symbol, bool on_gpu, size_t declarations,
                 const std::string& body, const Sizes* constants = nullptr) {
-    text += formatted("void {}_body(gpubench_call::Frame& gpubench_frame) {{\n", symbol);
+    text += formatted(
+        "void {}_body(gpubench_call::Frame& gpubench_frame) {{\nGPUBENCH_UNPACK(gpubench_frame);\n",
+        symbol);
     for (size_t i = 0; i < calls_.size_names.size(); ++i) {
       const std::string& name = calls_.size_names[i];
       text += constants != nullptr
                   ? formatted("constexpr long long {} = {};\n", name, constants->at(name))
-                  : formatted("const long long {} = gpubench_frame.sizes[{}];\n", name, i);
+                  : formatted("const long long {} = gpubench_sizes[{}];\n", name, i);
     }
     for (size_t i = 0; i < declarations; ++i) {
       const Declaration& data = calls_.data[i];
-      text += formatted("{0} {1} = {2}static_cast<gpubench_type_{1}*>(gpubench_frame.data[{3}]);\n",
+      text += formatted("{0} {1} = {2}static_cast<gpubench_type_{1}*>(gpubench_data[{3}]);\n",
                         data.length ? "auto*" : "auto&", data.name, data.length ? "" : "*", i);
     }
     text += formatted(
@@ -78,7 +80,7 @@ using gpubench_call::max;
 
   void statements(const std::string& suffix, const Sizes* constants) {
     const std::string launch_names =
-        R"(const dim3 block(gpubench_frame.block[0], gpubench_frame.block[1], gpubench_frame.block[2]);
+        R"(const dim3 block(gpubench_block[0], gpubench_block[1], gpubench_block[2]);
 const gpubench_call::Cover cover{block};
 const cudaStream_t stream = cudaStreamLegacy;
 {)";
@@ -104,28 +106,26 @@ std::string describe_body(const Calls& calls) {
   std::string body;
   for (size_t i = 0; i < calls.data.size(); ++i) {
     const Declaration& data = calls.data[i];
-    body += formatted("gpubench_frame.facts[{}] = gpubench_call::facts_of<gpubench_type_{}>({});\n",
-                      i, data.name, quoted_code(data.origin, data.length.value_or("1")));
+    body += formatted("gpubench_facts[{}] = gpubench_call::facts_of<gpubench_type_{}>({});\n", i,
+                      data.name, quoted_code(data.origin, data.length.value_or("1")));
   }
   if (calls.flops)
-    body +=
-        formatted("gpubench_frame.flops = ({});\n", quoted_code(*calls.flops, calls.flops->text));
+    body += formatted("gpubench_flops = ({});\n", quoted_code(*calls.flops, calls.flops->text));
   if (calls.bytes)
-    body +=
-        formatted("gpubench_frame.bytes = ({});\n", quoted_code(*calls.bytes, calls.bytes->text));
+    body += formatted("gpubench_bytes = ({});\n", quoted_code(*calls.bytes, calls.bytes->text));
   return body;
 }
 
 std::string fill_body(const Declaration& data, size_t index) {
   const std::string start = formatted(
       "using gpubench_element = std::remove_cv_t<gpubench_type_{}>;\n"
-      "auto* gpubench_elements = static_cast<gpubench_element*>(gpubench_frame.data[{}]);\n",
+      "auto* gpubench_elements = static_cast<gpubench_element*>(gpubench_data[{}]);\n",
       data.name, index);
   if (!data.initialiser)
     return start + "gpubench_call::draw_numbers(gpubench_frame, gpubench_elements);";
   return start + formatted(
-                     "gpubench_call::Uniform uniform{{gpubench_frame.key}};\n"
-                     "for (long long i = 0; i < gpubench_frame.length; ++i) {{\n"
+                     "gpubench_call::Uniform uniform{{gpubench_key}};\n"
+                     "for (long long i = 0; i < gpubench_length; ++i) {{\n"
                      "gpubench_element gpubench_value ={};\n"
                      "std::memcpy(static_cast<void*>(gpubench_elements + i), &gpubench_value, "
                      "sizeof gpubench_value);\n}}",

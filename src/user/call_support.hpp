@@ -40,6 +40,12 @@ struct Frame {
 #include <type_traits>
 #include <typeinfo>
 
+// Code that follows the user's file cannot say `frame.length`: they may have a macro of that name.
+#define GPUBENCH_UNPACK(frame)                                                            \
+  [[maybe_unused]] auto& [gpubench_sizes, gpubench_data, gpubench_block, gpubench_length, \
+                          gpubench_key, gpubench_facts, gpubench_flops, gpubench_bytes,   \
+                          gpubench_cuda_error, gpubench_exception] = frame
+
 namespace gpubench_call {
 
 /// The grid of blocks that covers an extent.

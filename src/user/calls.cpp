@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
@@ -223,6 +224,15 @@ size_t Calls::reference() const {
       variants.begin());
 }
 
+bool Calls::may_use(std::string_view initialiser, std::string_view name) const {
+  return std::ranges::any_of(tokens_of(initialiser), [&](std::string_view token) {
+    const bool is_known = token == "i" || token == "uniform" ||
+                          std::ranges::count(size_names, token) > 0 ||
+                          std::ranges::count(data, token, &Declaration::name) > 0;
+    return token == name || (is_identifier(token) && !is_known);
+  });
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
          std::ranges::all_of(text, is_word_character);
@@ -235,6 +245,26 @@ bool mentions(std::string_view code, std::string_view name) {
     before = token;
     return token == name && !is_member;
   });
+}
+
+double largest_product(std::string_view code, const Sizes& sizes) {
+  double largest = 0;
+  double product = 1;
+  bool multiplies = false;
+  for (const std::string_view token : tokens_of(code)) {
+    const std::string word(token);
+    multiplies |= word == "*";
+    if (sizes.contains(word)) {
+      product *= static_cast<double>(sizes.at(word));
+    } else if (word == "sizeof" || std::isdigit(static_cast<unsigned char>(word[0])) != 0) {
+      product *= word == "sizeof" ? 16 : std::max(1.0, std::strtod(word.c_str(), nullptr));
+    } else if (word.find_first_of("*+-()") == std::string::npos) {
+      product = 1;
+      multiplies = false;
+    }
+    if (multiplies) largest = std::max(largest, product);
+  }
+  return largest;
 }
 
 void require_free_name(const std::string& flag, const std::string& name) {

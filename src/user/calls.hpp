@@ -51,12 +51,18 @@ struct Calls {
   /// first.
   void choose_reference(const std::optional<std::string>& name);
   [[nodiscard]] size_t reference() const;
+  /// Whether an initialiser names this data, or has a name of the file's, which may be a macro for
+  /// it.
+  [[nodiscard]] bool may_use(std::string_view initialiser, std::string_view name) const;
 };
 
 bool is_identifier(std::string_view text);
 
 /// Whether C++ code uses this name, other than as a member or in a string.
 bool mentions(std::string_view code, std::string_view name);
+
+/// No less than any product of sizes that C++ code spells out, like `4 * (N + 1) * M`.
+double largest_product(std::string_view code, const Sizes& sizes);
 
 /// Throws an InputError if every statement has a use for this name already.
 void require_free_name(const std::string& flag, const std::string& name);

@@ -54,6 +54,12 @@ TEST(Statements, TakeABlockOnlyIfTheyUseOurs) {
                takes_block("dim3 block(8, 8); k<<<1, block>>>()"));
 }
 
+TEST(Calls, ProductsOfSizesAreBounded) {
+  const Sizes sizes{{"M", 1000}, {"N", 3000}};
+  EXPECT_EQ(largest_product("f(x, M, 2 * (N + 1) * M)", sizes), 6e6);
+  EXPECT_EQ(largest_product("f<<<(N + 255) / 256, 256>>>((float*)x, M, N)", sizes), 1);
+}
+
 TEST(CallsProperty, AnyTextIsRefusedOrGivesNamesThatAreInIt) {
   const Strings pieces{"float", " ",  "x", "[", "]",  "(",  ")", "=",   "n",
                        ": ",    "::", "<", ">", "\"", "//", ";", "1'0", "/*"};

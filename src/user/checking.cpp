@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/formatted.hpp"
 #include "base/units.hpp"
@@ -18,6 +19,25 @@ bool changed(const Operand& operand) {
   return operand.is_output() && operand.array.changes().differences > 0;
 }
 
+/// The mean magnitude, unless marks like -FLT_MAX or 1e30 make that far larger than the real
+/// values. A mark is one value, however often it stands, so the median of the distinct values
+/// ignores it.
+double typical_size(Elements elements) {
+  constexpr double slack = 16;
+  constexpr u64 looked_at = 256;
+  const double mean = scan(elements).magnitude / static_cast<double>(elements.count);
+  if (mean <= slack || !is_floating(elements.type)) return mean;
+  std::set<double> sizes;
+  for (u64 i = 0; i < std::min(looked_at, elements.count); ++i) {
+    const double value =
+        element_at(elements, elements.count <= looked_at ? i : scramble(0, i) % elements.count);
+    if (std::isfinite(value) && value != 0) sizes.insert(std::abs(value));
+  }
+  if (sizes.empty()) return std::min(mean, slack);
+  return std::min(mean,
+                  slack * std::max(1.0, *std::next(sizes.begin(), (std::ssize(sizes) - 1) / 2)));
+}
+
 std::string difference_text(const Operand& operand, Elements expected, const Scan& found,
                             double relative, bool sums_many) {
   const Elements elements = operand.array.elements();
@@ -32,7 +52,8 @@ std::string difference_text(const Operand& operand, Elements expected, const Sca
       count_text(found.differences), count_text(elements.count), found.differences == 1 ? "s" : "");
   if (operand.array.type().is_struct)
     return text +
-           ". Structs are compared byte for byte; to allow for rounding, declare floats and cast";
+           ". Structs are compared byte for byte, padding too; to allow for that or for rounding, "
+           "declare numbers and cast";
   if (std::isnan(right))
     return text + ". NaN never passes; give the data a range in which the answer is a number";
   if (elements.type == Type::f32 && std::isfinite(value) &&
@@ -70,16 +91,24 @@ std::optional<std::string> trespass(const OperandList& operands) {
   return std::nullopt;
 }
 
+u64 fingerprint_of(const OperandList& operands) {
+  u64 all = 0;
+  for (const Operand& operand : operands) {
+    if (!operand.is_output()) continue;
+    for (const Scan& piece : scan_pieces(operand.array.elements()))
+      all = scramble(all, piece.fingerprint);
+  }
+  return all;
+}
+
 Reference reference_of(OperandList operands, std::optional<double> tolerance,
                        std::optional<Memory> memory) {
   Reference reference{.tolerance = tolerance,
                       .changed_output = std::ranges::any_of(operands, changed)};
   for (Operand& operand : operands) {
-    const Elements elements = operand.array.elements();
-    reference.typical.push_back(
-        operand.is_output() ? scan(elements).magnitude / static_cast<double>(elements.count) : 0);
     if (memory)
       operand.array = operand.is_output() ? operand.array.copy_in(*memory) : Array({}, 0, *memory);
+    reference.typical.push_back(operand.is_output() ? typical_size(operand.array.elements()) : 0);
   }
   reference.operands = std::move(operands);
   return reference;

@@ -28,6 +28,9 @@ using OperandList = std::vector<Operand>;
 /// What the code did that none may: write outside an array, or into an input.
 std::optional<std::string> trespass(const OperandList& operands);
 
+/// Of the outputs' bits.
+u64 fingerprint_of(const OperandList& operands);
+
 /// What outputs are compared with.
 struct Reference {
   OperandList operands;             ///< as the reference left them; none if there is no reference

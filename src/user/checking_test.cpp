@@ -43,6 +43,20 @@ TEST_F(Doubling, RoundingPassesAndAnythingMoreIsNamed) {
   EXPECT_TRUE(fault().starts_with("element 3 of y is nan")) << fault();
 }
 
+TEST_F(Doubling, AHugeMarkExcusesNoOtherElement) {
+  for (const u64 unmarked_step : {1, 10}) {
+    OperandList right = doubled();
+    for (u64 i = 0; i < length; ++i) {
+      float& element = right[1].array.data<float>()[i];
+      y[i] = element = i == 7 || i % unmarked_step != 0 ? -1e30F : element;
+    }
+    reference = reference_of(right, {});
+    EXPECT_EQ(fault(), "none");
+    y[20] += 0.1F;
+    EXPECT_TRUE(fault().starts_with("element 20 of y is ")) << fault();
+  }
+}
+
 TEST_F(Doubling, AWriteOutsideAnArrayOrIntoAnInputIsWrong) {
   x[5] += 1;
   EXPECT_EQ(fault(), "x is an input, but its element 5 was changed");

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <span>
+#include <sstream>
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
@@ -69,6 +68,19 @@ Strings headers_in(const std::string& rule) {
   return headers;
 }
 
+/// The log without the lines that echo the user's own words: quoted code, assertions and #error.
+std::string toolchains_words(const std::string& log) {
+  std::string words;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    const auto has = [&](const char* part) { return line.find(part) != std::string::npos; };
+    const bool echoes = line.starts_with(' ') || has("): error") || has("): warning") ||
+                        (has("#error") && !has("host_config.h"));
+    if (!echoes) words += line + "\n";
+  }
+  return words;
+}
+
 /// A failure that is the machine's must not be blamed on the user's file.
 void require_sound_toolchain(int code, const std::string& log,
                              const host::TemporaryFolder& folder) {
@@ -76,14 +88,16 @@ void require_sound_toolchain(int code, const std::string& log,
   if (code > exit_code::signal_base && code < 255)
     throw EnvironmentError(formatted("nvcc was ended by signal {}; is the host short of memory?",
                                      code - exit_code::signal_base));
+  const auto shows = [words = toolchains_words(log)](const char* symptom) {
+    return words.find(symptom) != std::string::npos;
+  };
   for (const char* symptom :
        {"No space left", "File too large", "File size limit", "quota exceeded"}) {
-    if (log.find(symptom) != std::string::npos) folder.refuse(symptom);
+    if (shows(symptom)) folder.refuse(symptom);
   }
   for (const char* symptom : {"out of memory", "memory exhausted", "Killed", "host compiler",
                               "unsupported GNU version"}) {
-    if (log.find(symptom) != std::string::npos)
-      throw EnvironmentError("nvcc cannot work on this machine:\n" + log);
+    if (shows(symptom)) throw EnvironmentError("nvcc cannot work on this machine:\n" + log);
   }
 }
 
@@ -121,13 +135,6 @@ class Nvcc {
     log = host::read_file(folder.path_of("log"));
     if (code != 0) require_sound_toolchain(*code, log, folder);
     return code == 0;
-  }
-
-  /// Returns its path.
-  [[nodiscard]] std::string write(std::string_view name, std::string_view text) const {
-    if (!(std::ofstream(folder.path_of(name)) << text << std::flush))
-      folder.refuse(std::strerror(errno));
-    return folder.path_of(name);
   }
 
   Binary build(Strings more) {
@@ -227,10 +234,10 @@ Binary compile_calls(const UserSource& source, const Params& macros,
   const CompileCache cache(
       formatted("{}\n{}\n{}", shell_command(nvcc.words), shell_command(words), text));
   if (auto known = cache.find()) return *std::move(known);
-  const std::string generated = nvcc.write("calls.cu", text);
+  const std::string generated = nvcc.folder.write("calls.cu", text);
   std::ranges::move(run_paths(nvcc, generated), std::back_inserter(words));
   words.push_back("-Xlinker=--version-script=" +
-                  nvcc.write("exports", "{ global: gpubench_*; local: *; };"));
+                  nvcc.folder.write("exports", "{ global: gpubench_*; local: *; };"));
   // The linker wants a library after the code that needs it.
   nvcc.words.insert(nvcc.words.begin() + 1, generated);
   Binary binary = nvcc.build(words);
@@ -274,8 +281,8 @@ std::string narrowings(const UserSource& source, const Params& macros,
   // statements on.
   std::string text = narrowing_source(source.calls, source.path, macros, sizes);
   text.insert(text.find("#undef block"), "#pragma nv_diag_error 68, 69\n");
-  const bool passed =
-      nvcc.run({"-ptx", nvcc.write("sizes.cu", text), "-o", nvcc.folder.path_of("sizes.ptx")});
+  const bool passed = nvcc.run(
+      {"-ptx", nvcc.folder.write("sizes.cu", text), "-o", nvcc.folder.path_of("sizes.ptx")});
   return passed || nvcc.log.find("integer conversion") == std::string::npos
              ? ""
              : nvcc.log.substr(0, nvcc.log.find("\n\n", nvcc.log.find("error")));
@@ -285,12 +292,9 @@ std::string sha256_of(const Strings& paths) {
   const host::TemporaryFolder folder;
   std::string contents;
   for (const std::string& path : paths) contents += host::read_file(not_a_flag(path));
-  if (!(std::ofstream(folder.path_of("all")) << contents << std::flush))
-    folder.refuse(std::strerror(errno));
-  if (host::run_program({"sha256sum", "--zero", folder.path_of("all")}, folder.path_of("sum")) !=
-      0) {
+  const Strings command{"sha256sum", "--zero", folder.write("all", contents)};
+  if (host::run_program(command, folder.path_of("sum")) != 0)
     throw EnvironmentError("sha256sum could not hash " + some_of(paths, 1));
-  }
   return host::read_file(folder.path_of("sum")).substr(0, 64);
 }
 

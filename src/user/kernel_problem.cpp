@@ -81,11 +81,9 @@ class KernelProblem final : public Problem {
   KernelProblem(std::shared_ptr<const Program> program, const Task& task, u64 seed)
       : program_(std::move(program)), device_(task.device.value_or(0)), seed_(seed) {}
 
-  BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current); }
-  BoundCase bind_old(const Case& asked) override { return bind_version(asked, Version::old); }
+  BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current, 0); }
 
- private:
-  BoundCase bind_version(const Case& asked, Version version) {
+  BoundCase bind_version(const Case& asked, Version version, u32 /*copy*/) override {
     const Build& current = program_->build_for(asked.implementation.macros);
     const Build& build = version == Version::old ? *current.old : current;
     const Call& call = build.kernels.at(asked.job.kernel);
@@ -132,6 +130,7 @@ class KernelProblem final : public Problem {
             .advice = advice_for(call) + (version == Version::old ? in_old_version : "")};
   }
 
+ private:
   /// A kernel that changes nothing has most likely been given the wrong arguments.
   static Check explained(Check check, const Call& call, const Reference& reference) {
     if (check.doubt != nothing_changed) return check;

@@ -9,10 +9,22 @@
 namespace gpubench::user {
 namespace {
 
+/// Throws an InputError for a declaration that cannot be met, unless a search expects some such.
+Description description_of(CallProgram& program, const Task& task) {
+  const Params& macros = task.asked.implementation.macros;
+  try {
+    return program.library(macros, task.device).describe(program.calls(), task.asked.job);
+  } catch (const InputError& error) {
+    if (program.builds->axes.budget) throw CaseSkipped(error.what());
+    if (macros.empty()) throw;
+    throw InputError(formatted("with {}, {}. Leave such combinations out with --where",
+                               describe(macros), error.what()));
+  }
+}
+
 Work call_work(CallProgram& program, const Task& task) {
   const Calls& calls = program.calls();
-  const Description description = program.library(task.asked.implementation.macros, task.device)
-                                      .describe(calls, task.asked.job);
+  const Description description = description_of(program, task);
   Work work{.flops = description.flops};
   u64 written_bytes = 0;
   u64 held_bytes = 0;  // by one workspace
@@ -33,6 +45,10 @@ Work call_work(CallProgram& program, const Task& task) {
   };
   need(false, kept_bytes);
   need(task.on_gpu(), held_bytes);
+  if (program.sweeps_lone_call()) {
+    need(false, written_bytes);
+    if (task.on_gpu()) need(true, written_bytes);
+  }
   if (calls.variants.size() == 1 && !calls.variants[0].variant.takes.block && !program.builds->old)
     return work;
   need(false, input_sets * written_bytes);
@@ -43,23 +59,35 @@ Work call_work(CallProgram& program, const Task& task) {
   return work;
 }
 
+/// No less than any number that the task's statements are likely to make of its sizes.
+double largest_number(CallProgram& program, const Task& task, const Sizes& sizes) {
+  double most = 0;
+  for (const auto& size : sizes) most = std::max(most, static_cast<double>(size.second));
+  for (const Statement& statement : program.calls().variants)
+    most = std::max(most, largest_product(statement.code, sizes));
+  try {
+    for (const Layout& layout : description_of(program, task).data)
+      most = std::max(most, static_cast<double>(layout.length));
+  } catch (const CaseSkipped&) {
+    return 0;  // it will not run
+  }
+  return most;
+}
+
 /// Sizes are long long, and C++ would cut one down to an int without a word.
-void require_no_narrowing(CallProgram& program, const Params& macros) {
-  const Axes& axes = program.builds->axes;
-  std::vector<Sizes> large;
-  for (size_t i = 0; i < axes.sizes.size(); ++i) {
-    const Job job{.size = axes.sizes[i], .sizes = axes.named_sizes[i]};
-    const Sizes sizes = job.sizes.value_or(Sizes{{"n", job.size}});
-    u64 most = 0;
-    for (const auto& size : sizes) most = std::max(most, size.second);
-    for (const Layout& layout :
-         program.library(macros, std::nullopt).describe(program.calls(), job).data)
-      most = std::max(most, layout.length);
-    if (most > INT32_MAX) large.push_back(sizes);
+void require_no_narrowing(CallProgram& program, const Plan& tasks) {
+  std::set<Sizes> large;
+  std::pair<double, Params> largest;
+  for (const Task& task : tasks) {
+    const Sizes sizes = task.asked.job.sizes.value_or(Sizes{{"n", task.asked.job.size}});
+    const double most = largest_number(program, task, sizes);
+    if (most > INT32_MAX) large.insert(sizes);
+    if (most > largest.first) largest = {most, task.asked.implementation.macros};
   }
   if (large.empty()) return;
   const std::string words =
-      narrowings(program.builds->source, macros, program.builds->architecture(std::nullopt), large);
+      narrowings(program.builds->source, largest.second, program.builds->architecture(std::nullopt),
+                 {large.begin(), large.end()});
   if (words.empty()) return;
   throw InputError(
       formatted("a size, or a product of sizes, is past 2^31 - 1 and does not fit where it is "
@@ -82,7 +110,7 @@ void load_calls(const std::shared_ptr<Builds>& builds, UserCatalog& catalog) {
   benchmark.prepare = [program](const Task& task, const Settings& settings) {
     return make_call_problem(program, task, settings);
   };
-  require_no_narrowing(*program, builds->make_first(benchmark).at(0));
+  require_no_narrowing(*program, builds->make_first(benchmark));
 }
 
 }  // namespace gpubench::user

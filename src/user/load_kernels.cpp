@@ -210,8 +210,8 @@ class KernelLoader {
 void load_kernels(const std::shared_ptr<Builds>& builds, UserCatalog& catalog) {
   const auto loader = std::make_shared<KernelLoader>(builds);
   const std::shared_ptr<const Program> program(loader, &loader->program);
-  for (const Params& macros : builds->make_first(make_kernel_benchmark("", {}, program)))
-    program->build_for(macros);
+  for (const Task& task : builds->make_first(make_kernel_benchmark("", {}, program)))
+    program->build_for(task.asked.implementation.macros);
   for (const std::string& name : loader->names)
     catalog.kernels.push_back(make_kernel_benchmark(name, loader->arguments_of(name), program));
   catalog.notices = loader->notices;

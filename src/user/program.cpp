@@ -70,7 +70,14 @@ std::string call_command(const Signature& signature, const std::string& file) {
     const std::string name = formatted("a{}", arguments.size() + 1);
     const std::string type = parameter.spelling.substr(
         0, std::min(parameter.spelling.find('*'), parameter.spelling.find(" const")));
-    if (parameter.is_pointer && std::ranges::count(parameter.spelling, '*') > 1) {
+    if (const size_t rows = parameter.spelling.find(" (*");
+        rows != std::string::npos && parameter.spelling.ends_with(']')) {
+      // `float A[N][N]` is spelt "float (*) [256]".
+      const std::string inner = parameter.spelling.substr(parameter.spelling.find('['));
+      lines.push_back(formatted("--data '{} {}[{}]{}'", parameter.spelling.substr(0, rows), name,
+                                sizes.back(), inner));
+      arguments.push_back(formatted("({}){}", parameter.spelling, name));
+    } else if (parameter.is_pointer && std::ranges::count(parameter.spelling, '*') > 1) {
       arguments.emplace_back("nullptr /* fill a --scratch array of pointers in --setup */");
     } else if (parameter.is_pointer) {
       lines.push_back(formatted("--data '{}{} {}[{}]{}'", parameter.points_to_const ? "const " : "",

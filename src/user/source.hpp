@@ -12,6 +12,7 @@ namespace gpubench {
 struct UserSource {
   std::string path;
   std::optional<std::string> against;  ///< the old version, which is built the same way
+  Strings old_compiler_flags;          ///< but with the folders that lie beside it
   std::optional<std::string> reference;
   std::optional<double> tolerance;
   Strings compiler_flags;

@@ -35,10 +35,11 @@ def test_a_slower_version_fails_the_gate_under_the_new_files_name_and_lines(gpub
     page = gpubench(*AGAINST, "--fail-slower", "50", *outputs, env=NO_GPU, code=1).stdout
     assert "95% interval" in page and "new.cu against old.cu, at a threshold of 50%: 1 slower" in unwrapped(page)
     (case,) = gpubench.load("out.json")["cases"]
-    assert (case["kernel"], case["size"], case["new_status"], case["rounds"]) == ("new", 1000, "ok", 15)
+    assert (case["kernel"], case["size"], case["new_status"], case["rounds"]) == ("new", 1000, "ok", 8)
     assert case["confirmed"] and 1 < case["ratio_low"] <= case["ratio"] <= case["ratio_high"]
     assert gpubench.json(*AGAINST, env=NO_GPU)["regressed"]
     assert "old.cu" in gpubench(*AGAINST, "--json", "old.cu", env=NO_GPU, code=2).stderr
+    assert "a GPU was asked for" in gpubench(*AGAINST, "--device", "0", env=NO_GPU, code=3).stderr
 
 
 def test_another_answer_is_wrong(gpubench):
@@ -46,6 +47,16 @@ def test_another_answer_is_wrong(gpubench):
     write(gpubench, "new.cu", "i == 999 ? 9 : 2 * x[i]")
     (case,) = gpubench.json(*AGAINST, env=NO_GPU, code=1)["unmatched"]
     assert case["new_status"] == "wrong" and "999" in case["new_reason"] and case["baseline_s"] > 0
+
+
+def test_each_version_has_the_headers_beside_it(gpubench):
+    for version, factor in [("old", 2), ("new", 3)]:
+        (gpubench.folder / version / "include").mkdir(parents=True)
+        (gpubench.folder / version / "include/factor.h").write_text(f"#define FACTOR {factor}\n", encoding="utf-8")
+        code = "#include <factor.h>" + CODE.format(value="FACTOR * x[i]", more="", number="float")
+        (gpubench.folder / version / "k.cu").write_text(LINES + "// gpubench: -I include\n" + code, encoding="utf-8")
+    (case,) = gpubench.json("run", "new/k.cu", "--against", "old/k.cu", "-i", "3", env=NO_GPU, code=1)["unmatched"]
+    assert case["new_status"] == "wrong"
 
 
 def test_other_data_is_never_handed_to_the_old_version(gpubench):

@@ -15,6 +15,9 @@ TWICE = """
 // gpubench: --flops rows*columns
 void twice(const float* x, float* y, int n) { for (int i = 0; i < n; i++) y[i] = FACTOR * x[i]; }
 __global__ void kernel(const float* x, float* y) { y[threadIdx.x] = 2 * x[threadIdx.x]; }
+int prepared() { static int once = (exit(5), 0); return once; }
+struct Last { ~Last() { exit(6); } } last;
+#define length 1
 int main() { return 1; }
 """
 ADDS = "adds: for (int i = 0; i < rows * columns; i++) y[i] = x[i] + x[i]"
@@ -70,6 +73,8 @@ def test_each_mishap_costs_only_its_own_case(gpubench, run):
             "on other inputs",
         ),
         "exits": ("exit(4)", "failed", "exit(4)"),
+        "stops": ("prepared()", "failed", "exit(5)"),
+        "stops_too": ("prepared()", "failed", "exit(5)"),
         "throws": ("throw 1", "failed", "exception"),
         "talks": (RIGHT + '; puts("hello")', "ok", ""),
         "crashes": ("*(volatile int*)8 = 1", "failed", "Segmentation fault"),
@@ -81,16 +86,19 @@ def test_each_mishap_costs_only_its_own_case(gpubench, run):
         assert (name, rows[name]["status"]) == (name, status) and cause in (rows[name]["reason"] or "")
     report = gpubench.json("run", "twice.cu", *words, "-n", "rows=10", "--variant", "talks", "-i", "3", env=NO_GPU)
     assert [result["variant"] for result in report["results"]] == ["talks"]
+    run(*words, "-n", "rows=10", "--variant", "talks", "--reference", "over", code=3)
+    assert "in the reference, over, y was written past the end" in rows_of(gpubench)["talks"]["reason"]
 
 
 def test_a_compile_error_points_at_the_flag_or_the_line(gpubench, run):
     (gpubench.folder / "twice.cu").write_text(TWICE.replace("--flops rows", "--flops rose"), encoding="utf-8")
-    errors = run("--cpu", "mine: twice(x, z, 1)", code=2).stderr
+    errors = run("--cpu", 'mine: static_assert(false, "out of memory"); twice(x, z, 1)', code=2).stderr
     assert "twice.cu(9)" in errors and "--cpu mine" in errors and "calls.cu" not in errors
 
 
 def test_a_size_is_never_narrowed_in_silence(run):
     assert "past 2^31 - 1" in run("-n", "rows=50000", "--dry-run", code=2).stderr
+    assert "past 2^31 - 1" in run("-n", "rows=2000", "--cpu", "k: twice(x, y, rows * rows * rows)", code=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -106,6 +114,7 @@ def test_a_size_is_never_narrowed_in_silence(run):
         (["--where", "rose > 1"], "rose"),
         (["--where", "1 / (rows - 10)"], "by zero"),
         (["--where", "rows > 40"], "leaves no case"),
+        (["factor.h"], "#includes them all"),
     ],
 )
 def test_a_mistake_is_named(run, words, message):
@@ -134,3 +143,38 @@ def test_a_sweep_of_macros_names_a_right_winner_and_a_search_resumes(gpubench, r
     assert "3 of 3" in unwrapped(run(*search, "--budget", "3", "--resume").stdout)
     after = gpubench.load("out.json")["results"]
     assert len(after) == 3 and [result["runs"] for result in after[:2]] == [result["runs"] for result in before]
+
+
+def test_a_macro_that_changes_the_answer_is_noticed(gpubench, run):
+    slow = "slow: std::this_thread::sleep_for(std::chrono::milliseconds(510)); twice(x, y, 110); y[0] += WAY"
+    (gpubench.folder / "factor.h").write_text("#include <thread>\n#define FACTOR 2\n", encoding="utf-8")
+    words = ["--cpu", slow, "--cpu", "turns: twice(x, y, 110); if (WAY) std::swap(y[0], y[1])"]
+    words += ["-n", "rows=10", "-D", "WAY=0,1"]
+    run(*words, "--reference", "slow", "--variant", "twice", code=1)
+    assert [result["status"] for result in gpubench.load("out.json")["results"]] == ["ok", "wrong"]
+    page = unwrapped(run(*words, "--reference", "turns", "--variant", "turns").stdout)
+    assert "its answer is not the one that it gives with WAY=0" in page and "No best combination" in page
+
+
+def test_a_macro_that_the_file_overrides_is_not_swept(run):
+    assert "#define FACTOR overrides -D" in run("-D", "FACTOR=2,3", code=2).stderr
+
+
+def test_what_a_file_leaves_unsaid(gpubench, run):
+    lines = """
+#include "first.inc"
+// gpubench: --variant twice
+// gpubench: --data const float z[rows - 10] = X(i)
+void unused() {
+#pragma omp parallel
+  {}
+}
+"""
+    (gpubench.folder / "twice.cu").write_text(TWICE + lines, encoding="utf-8")
+    (gpubench.folder / "first.inc").write_text("#define X(i) x[i]\n", encoding="utf-8")
+    words = ["--cpu", f"typed: {RIGHT}; y[0] += z[29] - x[29]"]
+    assert "has a length of 0 at" in run(*words, code=2).stderr
+    words += ["--where", "rows > 10"]
+    assert "twice.cu has #pragma omp, which is ignored" in run(*words).stderr
+    assert {name: row["status"] for name, row in rows_of(gpubench).items()} == {"twice": "ok", "typed": "ok"}
+    assert "would replace the input" in run(*words, "--runs", "2", "--csv", "first.inc", code=2).stderr

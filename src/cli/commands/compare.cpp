@@ -23,13 +23,22 @@ Side load_side(const std::string& path, const Outputs& outputs) {
   const auto [files, unread] = result_files({path});
   outputs.protect(files);
   Side side{.path = path, .unread = unread};
+  Strings copies;
   for (const std::string& file : files) {
     for (Report& report : read_any_reports(host::read_file(file), file)) {
+      // A run agrees with itself, which must confirm nothing.
+      if (std::ranges::count(side.reports, report) > 0) {
+        copies.push_back(file);
+        continue;
+      }
       side.reports.push_back(std::move(report));
       side.files.push_back(file);
     }
   }
-  if (unread && !outputs.shows_page()) print_notice(*unread);
+  if (!copies.empty())
+    side.unread = formatted("{}Not counted, as copies of other runs: {}.",
+                            unread ? *unread + " " : "", some_of(copies));
+  if (side.unread && !outputs.shows_page()) print_notice(*side.unread);
   return side;
 }
 
