@@ -66,6 +66,18 @@ bool outputs_differ(const Result& best, const Group& sweep) {
   });
 }
 
+/// Where some builds are known to be right, one that is not cannot win.
+void prefer_checked_builds(Group& sweep) {
+  std::set<Params> checked;
+  for (const Result* result : sweep) {
+    if (result->status == Status::ok) checked.insert(result->asked.implementation.macros);
+  }
+  if (checked.empty()) return;
+  std::erase_if(sweep, [&](const Result* result) {
+    return !checked.contains(result->asked.implementation.macros);
+  });
+}
+
 BestShape best_of(const Group& sweep, const Task& shared) {
   std::vector<Contender> field;
   for (const Result* result : sweep) field.push_back(contender(result));
@@ -97,10 +109,11 @@ bool keeps_up(double seconds, double best_s, double margins_s, double grain_s) {
 std::vector<BestShape> best_shapes(const Report& report) {
   std::set<Task> with_losses;
   for (const Result& result : report.results) {
-    if (!result.timed()) with_losses.insert(sweep_of(result));
+    if (result.status != Status::ok) with_losses.insert(sweep_of(result));
   }
   std::vector<BestShape> shapes;
-  for (const Group& sweep : timed_groups(report, sweep_of)) {
+  for (Group& sweep : timed_groups(report, sweep_of)) {
+    prefer_checked_builds(sweep);
     // The only right one of several is still the one to use.
     if (sweep.size() < 2 &&
         (sweep[0]->status != Status::ok || !with_losses.contains(sweep_of(*sweep[0]))))

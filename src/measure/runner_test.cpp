@@ -266,6 +266,17 @@ TEST(Runner, ACheckThatProvesNothingLeavesTheCaseUncheckedAndSaysWhy) {
   EXPECT_EQ(result.reason, "nothing changed");
 }
 
+TEST(Runner, AnUncheckedBuildNeverBeatsOneThatIsRight) {
+  Script script;
+  script.seconds = [&](const Case& asked) {
+    const bool is_doubted = asked.implementation.macros.at("WAY") == "1";
+    script.doubt = is_doubted ? std::optional("no other call agreed") : std::nullopt;
+    return is_doubted ? 1e-4 : 1e-3;
+  };
+  script.measure({.macros = {{"WAY", {"1", "2"}}}});
+  EXPECT_EQ(best_shapes(script.report).at(0).best->asked.implementation.macros.at("WAY"), "2");
+}
+
 TEST(Runner, AWidenedSweepHoldsItsFinalAgain) {
   Script script;
   script.seconds = [](const Case& asked) { return 1e-2 / asked.launch.block.value_or(1); };

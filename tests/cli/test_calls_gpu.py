@@ -172,6 +172,13 @@ def test_a_sweep_goes_past_what_cannot_run_to_a_right_winner(gpubench, tricks):
     assert f"-D WAY=1 --block {best['block']}" in unwrapped(done.stdout) and "--where" in done.stderr
 
 
+def test_a_reference_takes_the_first_block_that_launches(gpubench, tricks):
+    calls = ["--call", "other: " + RELU, "--call", "wide: relu<<<cover(n), 2 * block.x>>>(x, y, n)"]
+    words = ["run", "tricks.cu", *calls, "--reference", "wide", "--variant", "gpu", "-i", "5"]
+    results = gpubench.json(*words, "--block", "1024,256")["results"]
+    assert [result["status"] for result in results] == ["ok", "ok", "skipped", "ok"]
+
+
 def test_a_budget_limits_the_tries(gpubench):
     done = gpubench("run", EXAMPLES / "tunable.cu", "-n", "N=256", "--budget", "6", "-i", "5", "--json", "out.json")
     results = gpubench.load("out.json")["results"]

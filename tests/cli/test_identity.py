@@ -105,6 +105,15 @@ def test_what_a_folder_also_holds_is_named(gpubench, folder, unread, flags):
         assert f"Not read: {folder}/{unread}" in unwrapped(done.stdout + done.stderr)
 
 
+def test_copies_of_one_run_confirm_nothing(gpubench):
+    for number in range(4):
+        gpubench.save(f"old/{number}.json", google("./bench", 100 + number))
+        gpubench.save(f"new/{number}.json", google("./bench", 300))
+    found = gpubench.json("compare", "old", "new")
+    assert [(case["new_runs"], case["confirmed"]) for case in found["cases"]] == [(1, False)]
+    assert "copies of other runs: new/1.json" in found["sides"][1]["unread"]
+
+
 def test_a_subfolder_that_is_given_too_is_not_named(gpubench):
     assert "Not read" not in gpubench("fleet", "nodes-nested", "nodes-nested/rack2", code=1).stdout
 

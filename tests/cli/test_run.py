@@ -178,13 +178,15 @@ def test_numbers_in_macros_mean_what_they_do_in_any_axis(gpubench):
 def test_a_two_dimensional_kernel_is_refused_and_a_doubtful_one_noted(gpubench):
     source = """
         #include <cooperative_groups.h>
-        __global__ void image(float* x) { x[(blockIdx.y * blockDim.y + threadIdx.y) * 64 + threadIdx.x] = 1; }
+        __global__ void image(float x[][64]) { x[blockIdx.y * blockDim.y + threadIdx.y][threadIdx.x] = 1; }
         __global__ void flat(float* x) { x[(blockIdx.y * gridDim.x + blockIdx.x) * 64 + threadIdx.y * 8] = 1; }
         __global__ void line(float* x) { x[threadIdx.x] = 1; }
         __global__ void grouped(float* x) { x[cooperative_groups::this_grid().thread_rank()] = 1; }
     """
     (gpubench.folder / "k.cu").write_text(source, encoding="utf-8")
-    assert "image is indexed in two dimensions" in dry(gpubench, "k.cu", "--kernel", "image", code=2).stderr
+    refusal = dry(gpubench, "k.cu", "--kernel", "image", code=2).stderr
+    assert "image is indexed in two dimensions" in refusal
+    assert "--data 'float a1[H][64]'" in refusal and "((float (*) [64])a1)" in refusal
     notices = dry(gpubench, "k.cu", "--kernel", "line,grouped,flat").stderr
     assert "grouped reads a y or z index" in notices and "flat reads" in notices and "line reads" not in notices
 
