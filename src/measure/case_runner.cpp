@@ -212,9 +212,10 @@ std::optional<double> CaseRunner::checked_run(const BoundCase& bound, Result& re
 void CaseRunner::prepare(const Task& task) {
   if (problem_key_ != problem_key(task)) problem_.reset();
   stopwatch_ = &hardware_.open(task.device);
+  if (problem_ && task.asked.implementation.macros.empty()) return;
   const Benchmark& benchmark = benchmark_named(catalog_, task.asked.job.kernel);
   const Footprint needed = benchmark.work(task, report_.settings).footprint;
-  // A macro or a launch may ask for longer arrays than there was known to be room for.
+  // A macro may ask for longer arrays than there was known to be room for.
   if (problem_ && needed.host_bytes <= problem_footprint_.host_bytes &&
       needed.device_bytes <= problem_footprint_.device_bytes)
     return;

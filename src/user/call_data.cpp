@@ -92,7 +92,7 @@ void Workspace::prepare(const std::shared_ptr<const StartingValues>& start, Call
   if (processor_ == Processor::cpu || calls_.setup.empty() || library.set_up_for == wanted) return;
   in_context("in --setup", [&] {
     run(library, library.function(setup_symbol), {default_block, 1, 1});
-    gpu::wait_for(gpu::current_device().stream);
+    finish();
   });
   library.set_up_for = wanted;
   restore_outputs();
@@ -107,6 +107,10 @@ void Workspace::restore_outputs() const {
 void Workspace::run(const CallLibrary& library, CallLibrary::Function variant, Dim3 block) {
   arguments_.block = block;
   library.call(variant, arguments_, processor_);
+}
+
+void Workspace::finish() const {
+  if (processor_ == Processor::gpu) gpu::wait_for(gpu::current_device().stream);
 }
 
 }  // namespace gpubench::user

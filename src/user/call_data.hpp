@@ -37,6 +37,8 @@ class Workspace {
 
   /// Runs a variant. On the GPU it may return once the work is queued.
   void run(const CallLibrary& library, CallLibrary::Function variant, Dim3 block);
+  /// Waits for that work.
+  void finish() const;
 
   [[nodiscard]] const OperandList& operands() const { return operands_; }
 

@@ -1,27 +1,14 @@
-#include "user/call_problem.hpp"
-
+// One job of a user's calls: its data, and a bound case for each call.
 #include <algorithm>
 
-#include "base/formatted.hpp"
-#include "gpu/device.hpp"
-#include "gpu/stream.hpp"
+#include "gpu/check.hpp"
 #include "host/facts.hpp"
+#include "measure/space.hpp"
+#include "user/call_referee.hpp"
 #include "user/call_source.hpp"
 
 namespace gpubench::user {
 namespace {
-
-/// A reference that takes longer than this runs once for each value of each macro, and not for
-/// every combination, so long as its answer stays the same and is not disputed.
-constexpr double slow_reference_s = 0.5;
-
-Dim3 block_of(const LaunchRequest& launch) {
-  return launch.block_shape.value_or(Dim3{launch.block.value_or(default_block), 1, 1});
-}
-
-void finish(Processor processor) {
-  if (processor == Processor::gpu) gpu::wait_for(gpu::current_device().stream);
-}
 
 /// Whether the GPU is still at work once the stream, and all that call_support.hpp joins to it, has
 /// drained.
@@ -47,8 +34,8 @@ class CallProblem final : public Problem {
         job_(task.asked.job),
         device_(task.device),
         processor_(task.on_gpu() ? Processor::gpu : Processor::cpu),
-        sizes_(size_arguments(calls_, job_)),
-        settings_(settings) {}
+        settings_(settings),
+        referee_(*program_, task, settings) {}
 
   BoundCase bind(const Case& asked) override { return bind_version(asked, Version::current, 0); }
 
@@ -63,7 +50,7 @@ class CallProblem final : public Problem {
     const Dim3 block = block_of(asked.launch);
     const bool is_reference = statement->variant.is_reference && version == program_->trusted();
     const bool is_same_call =
-        is_reference && (!statement->variant.takes.block || block == reference_block(macros));
+        is_reference && (!statement->variant.takes.block || block == referee_.block(macros));
     const bool in_sweep = Space::product(program_->builds->axes, statement->variant.takes) > 1;
 
     const auto prepare = [&library, data = workspace_, inputs = inputs_](size_t set) {
@@ -74,24 +61,22 @@ class CallProblem final : public Problem {
         data->run(library, function, block);
       } catch (const LaunchRefused& refusal) {
         if (!in_sweep) throw;
-        if (is_reference) refused_by_reference_.emplace(macros, block);
+        if (is_reference) referee_.note_refused(macros, block);
         throw CaseSkipped(refused_launch + std::string(refusal.what()));
       }
     };
-    const auto run_on = [=, this](size_t set) {
+    const auto run_on = [=, data = workspace_](size_t set) {
       prepare(set);
       run();
-      finish(processor_);
+      data->finish();
     };
     const auto check = [=, this, data = workspace_, inputs = inputs_](size_t set) {
       if (device_ && set == 0 && !settings_.profile && leaves_work_running([&] { run_on(set); }))
         return Check{.fault =
                          "it leaves work running on a stream that cannot be timed; make `stream` "
                          "wait for that work"};
-      Check verdict = is_same_call ? check_operands(data->operands(), {.is_same_call = true})
-                                   : judge(*data, inputs, set, macros);
-      if (is_same_call && !verdict.fault && !verdict.doubt && program_->sweeps_lone_call())
-        verdict.doubt = difference_from_first(*data, inputs[0]->layouts, macros);
+      Check verdict = is_same_call ? referee_.judge_reference(data->operands(), inputs, macros)
+                                   : referee_.judge(data->operands(), inputs, set, macros);
       if (is_reference && !verdict.doubt) verdict.doubt = lone_reference;
       return verdict;
     };
@@ -111,16 +96,13 @@ class CallProblem final : public Problem {
   }
 
  private:
-  [[nodiscard]] std::shared_ptr<const StartingValues> draw(const Params& macros, u64 set) const {
-    const CallLibrary& library = program_->library(macros, device_);
-    return std::make_shared<StartingValues>(calls_, library, library.describe(calls_, job_).data,
-                                            sizes_, scramble(settings_.seed, set));
-  }
-
   /// Most macros change the code and not the data, which then stays where it is.
   void take_inputs(const Params& macros) {
     if (macros_with_these_inputs_.contains(macros)) return;
-    const auto first = draw(macros, 0);
+    const auto draw = [&](u64 set) {
+      return program_->draw(job_, macros, device_, settings_.seed, set);
+    };
+    const auto first = draw(0);
     if (program_->builds->old &&
         program_->library(macros, device_, Version::old).describe(calls_, job_).data !=
             first->layouts)
@@ -130,155 +112,12 @@ class CallProblem final : public Problem {
       const auto& last = program_->last_answers;
       inputs_ = last && last->job == job_ && first->same_as(*last->inputs[0])
                     ? last->inputs
-                    : InputSets{first, draw(macros, 1)};
+                    : InputSets{first, draw(1)};
       workspace_.reset();
-      workspace_ = std::make_shared<Workspace>(calls_, first->layouts, processor_, sizes_);
+      workspace_ = std::make_shared<Workspace>(calls_, first->layouts, processor_,
+                                               size_arguments(calls_, job_));
     }
     macros_with_these_inputs_.insert(macros);
-  }
-
-  /// The first block that is asked for with these macros, since a kernel may work with no other; or
-  /// the next, if the GPU has refused that.
-  [[nodiscard]] Dim3 reference_block(const Params& macros) const {
-    Axes axes = program_->builds->axes;
-    for (MacroAxis& macro : axes.macros) macro.values = {macros.at(macro.name)};
-    Dim3 block = block_of({});
-    for (const Task& task : Space(axes, {.block = true}, {{job_}}).all()) {
-      block = block_of(task.asked.launch);
-      if (!refused_by_reference_.contains({macros, block})) break;
-    }
-    return block;
-  }
-
-  /// Neither answer need be wrong, for a macro may change the job. But they are then no rivals.
-  std::optional<std::string> difference_from_first(const Workspace& data,
-                                                   const std::vector<Layout>& layouts,
-                                                   const Params& macros) {
-    std::optional<FirstAnswer>& first = program_->first_answer;
-    if (!first || first->job != job_) {
-      first.reset();
-      first = {job_, macros, layouts,
-               reference_of(data.operands(), settings_.tolerance, Memory::pageable)};
-    }
-    // Arrays of other lengths can be compared only by their sums.
-    if (first->macros == macros || first->layouts != layouts ||
-        !check_operands(data.operands(), beside(first->reference, data.operands())).fault)
-      return std::nullopt;
-    return other_answer + describe(first->macros);
-  }
-
-  Check judge(const Workspace& data, const InputSets& inputs, size_t set, const Params& macros) {
-    auto& answers = program_->last_answers;
-    const auto against_answers = [&] {
-      if (answers->doubt) {
-        Check check = check_operands(data.operands(), {.is_same_call = true});
-        check.doubt = answers->doubt;
-        return check;
-      }
-      if (local_source_ != answers) local_ = {};
-      local_source_ = answers;
-      if (!local_.at(set)) local_.at(set) = beside(answers->references.at(set), data.operands());
-      return check_operands(data.operands(), *local_.at(set));
-    };
-    if (answers && answers->inputs == inputs) {
-      if (answers->macros == macros) return against_answers();
-      if (answers->seconds > slow_reference_s && !answers->doubt &&
-          std::ranges::includes(answers->values_tried, macros)) {
-        if (Check check = against_answers(); !check.fault) return check;
-      }
-    }
-    local_ = {};
-    local_source_ = nullptr;
-    answers = run_reference(inputs, macros, std::exchange(answers, nullptr));
-    return against_answers();
-  }
-
-  /// The reference's outputs, each in the kind of memory of the operand that it is compared with.
-  static Reference beside(Reference reference, const OperandList& operands) {
-    for (size_t i = 0; i < operands.size(); ++i) {
-      Array& array = reference.operands[i].array;
-      if (operands[i].use == Use::output && operands[i].array.elements().on_device())
-        array = array.copy_in(Memory::device);
-    }
-    return reference;
-  }
-
-  void call_reference(Workspace& data, const CallLibrary& library, const Params& macros) {
-    const Variant& variant = calls_.variants[calls_.reference()].variant;
-    while (true) {
-      const Dim3 block = reference_block(macros);
-      try {
-        data.run(library, library.function(variant_symbol(calls_.reference())), block);
-        return finish(variant.processor);
-      } catch (const LaunchRefused&) {
-        refused_by_reference_.emplace(macros, block);
-        if (!variant.takes.block || reference_block(macros) == block) throw;
-        data.restore_outputs();
-      }
-    }
-  }
-
-  /// If it gives the earlier answers again on the first inputs, they stand for the others too.
-  [[nodiscard]] std::shared_ptr<const RightAnswers> run_reference(
-      const InputSets& inputs, const Params& macros, std::shared_ptr<const RightAnswers> earlier) {
-    if (earlier && (earlier->inputs != inputs || earlier->doubt)) earlier = nullptr;
-    const Variant& variant = calls_.variants[calls_.reference()].variant;
-    auto answers = std::make_shared<RightAnswers>(
-        RightAnswers{job_, macros, {macros.begin(), macros.end()}, inputs});
-    if (variant.on_gpu() && !device_ && !program_->builds->first_gpu()) {
-      answers->doubt = formatted("its reference, {}, needs a GPU, but {}", variant.name,
-                                 program_->builds->why_no_gpu);
-      return answers;
-    }
-    if (variant.on_gpu() && !device_) gpu::open_device(*program_->builds->first_gpu());
-    CallLibrary& library = program_->library(macros, device_, program_->trusted());
-    // In arrays of its own: a stray write must not be blamed on the variant that is being checked.
-    Workspace data(calls_, inputs[0]->layouts, variant.processor, sizes_);
-    const std::string context = formatted(
-        "in the {}reference, {}", program_->builds->old ? "old version's " : "", variant.name);
-    const auto run_on = [&](const std::shared_ptr<const StartingValues>& start) {
-      data.prepare(start, library);
-      const double start_s = host::now_s();
-      in_context(context, [&] { call_reference(data, library, macros); });
-      answers->seconds = host::now_s() - start_s;
-      const auto fault = trespass(data.operands());
-      // With no row of its own to be wrong, the run would end as if all were well.
-      if (fault && !program_->times(variant.name)) throw CaseFailed(context + ", " + *fault);
-      if (fault)
-        answers->doubt = formatted("its reference, {}, is wrong: {}", variant.name, *fault);
-    };
-    const auto kept = [&] {
-      return reference_of(data.operands(), settings_.tolerance, Memory::pageable);
-    };
-    const auto answer_to = [&](const std::shared_ptr<const StartingValues>& start) {
-      run_on(start);
-      return kept();
-    };
-    run_on(inputs[0]);
-    if (earlier && !answers->doubt &&
-        fingerprint_of(data.operands()) == fingerprint_of(earlier->references[0].operands)) {
-      answers->references = earlier->references;
-      answers->values_tried.insert(earlier->values_tried.begin(), earlier->values_tried.end());
-      return answers;
-    }
-    earlier = nullptr;
-    answers->references[0] = kept();
-    answers->references[1] = answer_to(inputs[1]);
-
-    // A total of terms of both signs may happen to be near 0, and is no more exact for that. Other
-    // inputs show how large it usually is.
-    const auto is_total = [](const Operand& o) {
-      return o.use == Use::output && is_floating(o.array.type().scalar) &&
-             o.array.elements().count < 16;
-    };
-    std::vector<double> typical = answers->references[0].typical;
-    for (u64 set = 1; set < 5 && std::ranges::any_of(data.operands(), is_total); ++set) {
-      const Reference other =
-          set < input_sets ? answers->references.at(set) : answer_to(draw(macros, set));
-      std::ranges::transform(typical, other.typical, typical.begin(), std::ranges::max);
-      for (Reference& reference : answers->references) reference.typical = typical;
-    }
-    return answers;
   }
 
   std::shared_ptr<CallProgram> program_;
@@ -286,16 +125,12 @@ class CallProblem final : public Problem {
   Job job_;
   std::optional<u32> device_;
   Processor processor_;
-  std::vector<long long> sizes_;
   Settings settings_;
+  Referee referee_;
 
   InputSets inputs_;
   std::set<Params> macros_with_these_inputs_;
   std::shared_ptr<Workspace> workspace_;
-  std::set<std::pair<Params, Dim3>> refused_by_reference_;
-  std::shared_ptr<const RightAnswers> local_source_;
-  // Its references, where this problem's arrays are.
-  std::array<std::optional<Reference>, input_sets> local_;
 };
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
-#include "user/call_problem.hpp"
+#include "user/call_program.hpp"
 
 namespace gpubench::user {
 namespace {

@@ -10,6 +10,8 @@ device_sources += files(
   'call_data.cpp',
   'call_library.cpp',
   'call_problem.cpp',
+  'call_program.cpp',
+  'call_referee.cpp',
   'checking.cpp',
   'cubin.cpp',
   'kernel_problem.cpp',

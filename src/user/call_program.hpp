@@ -1,9 +1,6 @@
-// One job of a user's calls: its data, a bound case for each call, and the reference's answers.
+// What all the problems of a user's calls share: the loaded libraries, and the latest answers.
 #pragma once
 
-#include <algorithm>
-
-#include "measure/space.hpp"
 #include "user/builds.hpp"
 #include "user/call_data.hpp"
 
@@ -16,12 +13,14 @@ using InputSets = std::array<std::shared_ptr<const StartingValues>, input_sets>;
 /// What the reference made of each set of inputs. It lies on the host.
 struct RightAnswers {
   Job job;
-  Params macros;                              ///< with which the reference last gave them
-  std::set<Params::value_type> values_tried;  ///< each macro's values with which it has given them
+  Params macros;
   InputSets inputs;
   std::array<Reference, input_sets> references;
   std::optional<std::string> doubt;  ///< why there are none
   double seconds = 0;
+  /// The last macros with which it gave the same on the first inputs, and the values of all such.
+  Params confirmed_with;
+  std::set<Params::value_type> confirmed_values;
 };
 
 /// What a call that has no other to check it gave with its first macros. It lies on the host.
@@ -32,7 +31,6 @@ struct FirstAnswer {
   Reference reference;
 };
 
-/// What all the problems of one benchmark share.
 struct CallProgram {
   std::shared_ptr<Builds> builds;
   /// Loaded again for each GPU, since each has its own handles.
@@ -42,34 +40,22 @@ struct CallProgram {
   std::optional<FirstAnswer> first_answer;
 
   [[nodiscard]] const Calls& calls() const { return builds->source.calls; }
-
-  CallLibrary& library(const Params& macros, std::optional<u32> device,
-                       Version version = Version::current, u32 copy = 0) {
-    if (!device || !builds->gpus.contains(*device)) device = builds->first_gpu();
-    const std::string& image =
-        (version == Version::old ? builds->old : builds)->get(macros, device).image;
-    CallLibrary& loaded =
-        libraries.try_emplace({macros, device, version, copy}, image).first->second;
-    if (loaded.has_exited()) loaded = CallLibrary(image);
-    return loaded;
-  }
-
-  [[nodiscard]] bool times(const std::string& variant) const {
-    const Strings& chosen = builds->axes.variants;
-    return chosen.empty() || std::ranges::count(chosen, variant) > 0;
-  }
-
-  /// Whether the reference is the only call that is timed, over several values of a macro.
-  [[nodiscard]] bool sweeps_lone_call() const {
-    return !builds->old && Space::product(builds->axes, {}) > 1 &&
-           std::ranges::none_of(calls().variants, [&](const Statement& statement) {
-             return !statement.variant.is_reference && times(statement.variant.name);
-           });
-  }
-
   /// The version whose reference is right.
   [[nodiscard]] Version trusted() const { return builds->old ? Version::old : Version::current; }
+  [[nodiscard]] bool times(const std::string& variant) const;
+  /// Whether the reference is the only call that is timed, over several values of a macro.
+  [[nodiscard]] bool sweeps_lone_call() const;
+
+  CallLibrary& library(const Params& macros, std::optional<u32> device,
+                       Version version = Version::current, u32 copy = 0);
+  /// One of the sets of inputs that a seed gives.
+  std::shared_ptr<const StartingValues> draw(const Job& job, const Params& macros,
+                                             std::optional<u32> device, u64 seed, u64 set);
 };
+
+inline Dim3 block_of(const LaunchRequest& launch) {
+  return launch.block_shape.value_or(Dim3{launch.block.value_or(default_block), 1, 1});
+}
 
 std::unique_ptr<Problem> make_call_problem(std::shared_ptr<CallProgram> program, const Task& task,
                                            const Settings& settings);
