@@ -147,7 +147,7 @@ def test_part_of_the_work_is_never_silently_ok(gpubench):
         *["--data", "float C[N*N]", "--call", "a: matmul_naive<<<1, 128>>>(N, N, N, 1, A, A, 0, C)"],
         *["--call", "b: matmul_naive<<<2, 64>>>(N, N, N, 1, A, A, 0, C)"],
     )
-    assert "ok [" in done.stdout and "untouched" in done.stdout and "0.8%" in done.stdout
+    assert "ok [" in done.stdout and "99.2% of C is untouched" in unwrapped(done.stdout)
 
 
 def test_a_failed_launch_fails_its_case_alone(tricks):
