@@ -66,16 +66,20 @@ bool outputs_differ(const Result& best, const Group& sweep) {
   });
 }
 
-/// Where some builds are known to be right, one that is not cannot win.
-void prefer_checked_builds(Group& sweep) {
+/// Where some builds are known to be right, one that is not cannot win. Returns the fastest of the
+/// sweep, if it was one of those.
+const Result* drop_unchecked_builds(Group& sweep) {
   std::set<Params> checked;
   for (const Result* result : sweep) {
     if (result->status == Status::ok) checked.insert(result->asked.implementation.macros);
   }
-  if (checked.empty()) return;
+  if (checked.empty()) return nullptr;
+  const Result* fastest =
+      std::ranges::min(sweep, {}, [](const Result* r) { return median_of(*r); });
   std::erase_if(sweep, [&](const Result* result) {
     return !checked.contains(result->asked.implementation.macros);
   });
+  return checked.contains(fastest->asked.implementation.macros) ? nullptr : fastest;
 }
 
 BestShape best_of(const Group& sweep, const Task& shared) {
@@ -113,16 +117,17 @@ std::vector<BestShape> best_shapes(const Report& report) {
   }
   std::vector<BestShape> shapes;
   for (Group& sweep : timed_groups(report, sweep_of)) {
-    prefer_checked_builds(sweep);
+    const Result* passed_over = drop_unchecked_builds(sweep);
     // The only right one of several is still the one to use.
     if (sweep.size() < 2 &&
         (sweep[0]->status != Status::ok || !with_losses.contains(sweep_of(*sweep[0]))))
       continue;
     const auto builds =
         groups_of(sweep, [](const Result* result) { return result->asked.implementation; });
-    const BestShape& whole = shapes.emplace_back(
-        best_of(sweep, builds.size() > 1 || sweep.size() == 1 ? sweep_of(*sweep[0])
+    BestShape& whole = shapes.emplace_back(best_of(sweep, builds.size() > 1 || sweep.size() == 1
+                                                              ? sweep_of(*sweep[0])
                                                               : without_launch(*sweep[0])));
+    whole.passed_over = passed_over;
     if (!whole.outputs_differ || builds.size() == 1) continue;
     for (const Group& build : builds) {
       if (build.size() > 1) shapes.push_back(best_of(build, without_launch(*build[0])));

@@ -21,6 +21,7 @@ struct BestShape {
   bool confirmed = false;           ///< chosen by measuring the finalists again
   /// Nothing checked the shapes, and they did not all compute the same.
   bool outputs_differ = false;
+  const Result* passed_over = nullptr;  ///< a faster one, of a build that nothing checked
 };
 
 std::vector<BestShape> best_shapes(const Report& report);

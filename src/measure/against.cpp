@@ -59,6 +59,8 @@ void measure_against(const Plan& plan, double threshold, const Catalog& catalog,
     }
     record();
   }
+  judge_refusals(old_report);
+  judge_refusals(new_report);
   old_report.complete = new_report.complete = true;
 }
 

@@ -17,6 +17,7 @@ struct TwoVersions final : Hardware, Stopwatch, Observer {
     double seconds = 20e-6;
     int right_runs = INT32_MAX;
     bool launches = true;
+    bool in_sweep = false;
   };
 
   struct SharedProblem final : Problem {
@@ -29,6 +30,7 @@ struct TwoVersions final : Hardware, Stopwatch, Observer {
     BoundCase bound_to(Code& code, double luck = 1) {
       const auto run = [this, &code, luck] {
         card.last_luck = luck;
+        if (!code.launches && code.in_sweep) throw CaseSkipped(refused_launch);
         if (!code.launches) throw CaseFailed("refused");
         --code.right_runs;
         card.last = &code;
@@ -134,7 +136,8 @@ TEST(Against, BlamesTheVersionThatIsAtFaultAndTimesTheOther) {
   using Code = TwoVersions::Code;
   for (const auto& [code, status] : {std::pair{Code{.right_runs = 0}, Status::wrong},
                                      {Code{.right_runs = 20}, Status::wrong},
-                                     {Code{.launches = false}, Status::failed}}) {
+                                     {Code{.launches = false}, Status::failed},
+                                     {Code{.launches = false, .in_sweep = true}, Status::failed}}) {
     for (const bool in_new : {false, true}) {
       TwoVersions card;
       (in_new ? card.fresh : card.old) = code;

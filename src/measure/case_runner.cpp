@@ -78,6 +78,12 @@ void CaseRunner::add_run(Result& result, Version version) {
   passes_on_other_inputs(bound, result);
 }
 
+void CaseRunner::run_once(const Task& task) {
+  Result unused{task};
+  prepare(task);
+  checked_run(problem_->bind(task.asked), unused);
+}
+
 void CaseRunner::add_paired_run(Result& old, Result& fresh, double threshold) {
   const auto range = hardware_.range(describe(fresh.asked));
   const Settings& settings = report_.settings;

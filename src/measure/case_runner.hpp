@@ -22,6 +22,9 @@ class CaseRunner {
   /// Adds one run to the result, or rejects it as wrong.
   void add_run(Result& result, Version version = Version::current);
 
+  /// Runs and checks a task, and keeps no result.
+  void run_once(const Task& task);
+
   /// Adds a run to both results, sampled in turn. It stops as soon as it rejects either.
   void add_paired_run(Result& old, Result& fresh, double threshold);
 

@@ -41,12 +41,12 @@ class Runner {
       } else {
         measure_due(sweep, sweep);
       }
-      fail_if_all_refused(sweep);
       if (last_run && !report_.settings.profile) confirm_best(sweep);
       if (end == plan_.end() || end->asked.job != first->asked.job)
         credit_references(first->asked.job);
       first = end;
     }
+    judge_refusals(report_);
     report_.complete = last_run;
   }
 
@@ -83,7 +83,26 @@ class Runner {
     if (tasks.empty()) return;
     forget_final(sweep);
     benchmark_of(tasks[0]).get_ready(tasks);
+    recall_answer(sweep);
     for (const Task& task : tasks) measure_task(task);
+  }
+
+  /// The builds of an unchecked reference are compared with the first that runs. After --resume,
+  /// that must be one of the earlier ones.
+  void recall_answer(std::span<const Task> sweep) {
+    const auto earlier = std::ranges::find_if(sweep, [&](const Task& task) {
+      return variant_of(task).is_reference && !task.asked.implementation.macros.empty() &&
+             !is_due(task) && positions_.at(task) < resumed_ &&
+             result_so_far(task).status == Status::unchecked;
+    });
+    if (earlier == sweep.end()) return;
+    try {
+      cases_.run_once(*earlier);
+    } catch (const GpuLost&) {
+      throw;
+    } catch (const EnvironmentError&) {
+      cases_.forget_problem();
+    }
   }
 
   /// Goes on from whatever the report holds of this sweep, until the budget is spent. Returns all
@@ -104,15 +123,6 @@ class Runner {
       tried.insert(tried.end(), batch.begin(), batch.end());
     }
     return tried;
-  }
-
-  /// Then the fault lies in the call, and not in a launch shape.
-  void fail_if_all_refused(std::span<const Task> sweep) {
-    const auto is_refused = [&](const Task& task) {
-      return result_so_far(task).reason.value_or("").starts_with(refused_launch);
-    };
-    if (!std::ranges::all_of(sweep, is_refused)) return;
-    for (const Task& task : sweep) report_.results[positions_.at(task)].status = Status::failed;
   }
 
   /// A reference is checked once another variant has agreed with it.
@@ -195,12 +205,24 @@ class Runner {
   Observer& observer_;
   CaseRunner cases_;
   std::map<Task, size_t> positions_;  // in the report
+  size_t resumed_ = report_.results.size();
   size_t done_ = 0;
   size_t total_ = 0;
   std::optional<u64> combinations_;  // in the space that is being searched
 };
 
 }  // namespace
+
+void judge_refusals(Report& report) {
+  std::set<Task> launched;
+  for (const Result& result : report.results) {
+    if (result.timed() || result.status == Status::wrong) launched.insert(sweep_of(result));
+  }
+  for (Result& result : report.results) {
+    if (result.reason.value_or("").starts_with(refused_launch))
+      result.status = launched.contains(sweep_of(result)) ? Status::skipped : Status::failed;
+  }
+}
 
 void measure(const Plan& plan, u64 run, const Catalog& catalog, Hardware& hardware, Report& report,
              Observer& observer) {

@@ -23,6 +23,10 @@ class Observer {
   virtual void checkpoint() {}
 };
 
+/// A launch that the GPU refused is skipped, unless none of its sweep ran. Then the fault lies in
+/// the call and not in a launch shape, and it has failed.
+void judge_refusals(Report& report);
+
 /// Gives each task of the plan its run number `run` (from 1), unless the report has it already or
 /// holds a wrong or failed result for the task. Marks the report complete after the last run.
 /// Throws GpuLost, having recorded the failed case, if the GPU can no longer be used.

@@ -328,6 +328,16 @@ TEST(Runner, ASweepThatIsRefusedAtEveryLaunchHasFailed) {
   EXPECT_EQ(first_status(3), std::pair(Status::failed, size_t{0}));
 }
 
+TEST(Runner, ARefusalIsJudgedByTheWholeSweepAsItStands) {
+  Script script;
+  script.seconds = [](const Case& asked) {
+    if (asked.launch.block == 1) throw CaseSkipped("does not compile");
+    return asked.launch.block == 2 ? throw CaseSkipped(refused_launch) : 1e-3;
+  };
+  EXPECT_EQ(script.measure({.blocks = {1, 2}}).at(1).status, Status::failed);
+  EXPECT_EQ(script.measure({.blocks = {1, 2, 3}}).at(1).status, Status::skipped);
+}
+
 TEST(Runner, AnIntegratedGpuAndItsHostShareWhatIsFree) {
   const auto reason = [](bool integrated, Memory memory) {
     Script script;

@@ -74,6 +74,12 @@ void add_best_shape(Lines& lines, const Report& report, const BestShape& shape) 
                  tied.empty() ? "" : "; tied with " + some_of(tied, 6)),
        Tone::strong});
   lines.push_back({"To use it: " + choice_text(*shape.best, shape, true)});
+  if (const Result* faster = shape.passed_over) {
+    lines.push_back(
+        {formatted("{} took {}, but is unchecked and so cannot win.",
+                   describe(faster->asked.implementation.macros), seconds_text(median_of(*faster))),
+         Tone::warning});
+  }
 }
 
 void add_searches(Lines& lines, const Report& report) {
@@ -84,6 +90,7 @@ void add_searches(Lines& lines, const Report& report) {
   for (const auto& tried :
        groups_of(searched, [](const Result* result) { return sweep_of(*result); })) {
     const u64 all = std::max<u64>(tried.back()->combinations.value_or(0), tried.size());
+    if (all == 1) continue;
     lines.push_back({formatted(
         "The search for {} tried {} of {} ({}).", name_in(report, sweep_of(*tried[0])),
         count_text(tried.size()), counted(all, "combination"),

@@ -59,10 +59,10 @@ class CallProblem final : public Problem {
     const auto run = [=, this, &library, data = workspace_] {
       try {
         data->run(library, function, block);
-      } catch (const LaunchRefused& refusal) {
-        if (!in_sweep) throw;
-        if (is_reference) referee_.note_refused(macros, block);
-        throw CaseSkipped(refused_launch + std::string(refusal.what()));
+      } catch (const CaseFailed& failure) {
+        if (is_reference) referee_.note_failed(macros, block);
+        if (!in_sweep || dynamic_cast<const LaunchRefused*>(&failure) == nullptr) throw;
+        throw CaseSkipped(refused_launch + std::string(failure.what()));
       }
     };
     const auto run_on = [=, data = workspace_](size_t set) {

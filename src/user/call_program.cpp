@@ -11,12 +11,13 @@ bool CallProgram::times(const std::string& variant) const {
   return chosen.empty() || std::ranges::count(chosen, variant) > 0;
 }
 
-bool CallProgram::sweeps_lone_call() const {
-  return !builds->old && Space::product(builds->axes, {}) > 1 &&
-         std::ranges::none_of(calls().variants, [&](const Statement& statement) {
+bool CallProgram::has_rivals() const {
+  return builds->old || std::ranges::any_of(calls().variants, [&](const Statement& statement) {
            return !statement.variant.is_reference && times(statement.variant.name);
          });
 }
+
+bool CallProgram::sweeps_macros() const { return Space::product(builds->axes, {}) > 1; }
 
 CallLibrary& CallProgram::library(const Params& macros, std::optional<u32> device, Version version,
                                   u32 copy) {

@@ -38,13 +38,16 @@ struct CallProgram {
   /// The CPU's and the GPU's problems can both use them.
   std::shared_ptr<const RightAnswers> last_answers;
   std::optional<FirstAnswer> first_answer;
+  /// Of the reference. They outlive the problem, which is dropped after a failure.
+  std::set<std::tuple<Job, Params, Dim3>> failed_blocks;
 
   [[nodiscard]] const Calls& calls() const { return builds->source.calls; }
   /// The version whose reference is right.
   [[nodiscard]] Version trusted() const { return builds->old ? Version::old : Version::current; }
   [[nodiscard]] bool times(const std::string& variant) const;
-  /// Whether the reference is the only call that is timed, over several values of a macro.
-  [[nodiscard]] bool sweeps_lone_call() const;
+  /// Whether anything but the reference is timed.
+  [[nodiscard]] bool has_rivals() const;
+  [[nodiscard]] bool sweeps_macros() const;
 
   CallLibrary& library(const Params& macros, std::optional<u32> device,
                        Version version = Version::current, u32 copy = 0);

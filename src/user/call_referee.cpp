@@ -40,31 +40,47 @@ bool is_total(const Operand& operand) {
 
 Check Referee::judge(const OperandList& operands, const InputSets& inputs, size_t set,
                      const Params& macros) {
-  const auto& answers = program_.last_answers;
-  if (!answers || !hold_for(*answers, inputs, macros)) renew_answers(inputs, macros, answers);
-  Check check = against_answers(operands, set);
-  if (!check.fault || answers->macros == macros) return check;
+  Check check = against_answers(operands, inputs, set, macros);
+  if (!check.fault || program_.last_answers->macros == macros) return check;
   // Nothing is called wrong on the word of another build.
   renew_answers(inputs, macros, nullptr);
-  return against_answers(operands, set);
+  return against_answers(operands, inputs, set, macros);
 }
 
 Check Referee::judge_reference(const OperandList& operands, const InputSets& inputs,
                                const Params& macros) {
   Check check = check_operands(operands, {.is_same_call = true});
-  if (check.fault || check.doubt || !program_.sweeps_lone_call()) return check;
+  if (check.fault) return check;
+  // Of two builds that differ, neither need be wrong, for a macro may change the job.
+  if (!program_.has_rivals()) {
+    if (program_.sweeps_macros() && differs_from_first(operands, inputs, macros))
+      check.doubt = other_answer + describe(program_.first_answer->macros);
+    return check;
+  }
+  const bool sweeps_gpus = device_ && program_.builds->axes.devices.size() > 1;
+  if (!program_.sweeps_macros() && !sweeps_gpus) return check;
+  // Its rivals may have been checked by what it gave in another build, or on another GPU.
+  if (const auto fault = against_answers(operands, inputs, 0, macros).fault) {
+    if (const Params& theirs = program_.last_answers->macros; theirs != macros) {
+      check.doubt = other_answer + describe(theirs);
+    } else {
+      check.fault = "against its own answer in another run, " + *fault;
+    }
+  }
+  return check;
+}
+
+bool Referee::differs_from_first(const OperandList& operands, const InputSets& inputs,
+                                 const Params& macros) {
   std::optional<FirstAnswer>& first = program_.first_answer;
   if (!first || first->job != job_) {
     first.reset();
     first = {job_, macros, inputs[0]->layouts,
              reference_of(operands, settings_.tolerance, Memory::pageable)};
   }
-  // Neither answer need be wrong, for a macro may change the job; but they are then no rivals.
   // Arrays of other lengths can be compared only by their sums.
-  if (first->macros != macros && first->layouts == inputs[0]->layouts &&
-      check_operands(operands, beside(first->reference, operands)).fault)
-    check.doubt = other_answer + describe(first->macros);
-  return check;
+  return first->macros != macros && first->layouts == inputs[0]->layouts &&
+         check_operands(operands, beside(first->reference, operands)).fault;
 }
 
 Dim3 Referee::block(const Params& macros) const {
@@ -73,13 +89,15 @@ Dim3 Referee::block(const Params& macros) const {
   Dim3 chosen = block_of({});
   for (const Task& task : Space(axes, {.block = true}, {{job_}}).all()) {
     chosen = block_of(task.asked.launch);
-    if (!refused_.contains({macros, chosen})) break;
+    if (!program_.failed_blocks.contains({job_, macros, chosen})) break;
   }
   return chosen;
 }
 
-Check Referee::against_answers(const OperandList& operands, size_t set) {
+Check Referee::against_answers(const OperandList& operands, const InputSets& inputs, size_t set,
+                               const Params& macros) {
   const auto& answers = program_.last_answers;
+  if (!answers || !hold_for(*answers, inputs, macros)) renew_answers(inputs, macros, answers);
   if (answers->doubt) {
     Check check = check_operands(operands, {.is_same_call = true});
     check.doubt = answers->doubt;
@@ -168,10 +186,13 @@ void Referee::call_reference(Workspace& data, const CallLibrary& library, const 
       data.run(library, library.function(variant_symbol(reference)), tried);
       return data.finish();
     } catch (const LaunchRefused&) {
-      note_refused(macros, tried);
+      note_failed(macros, tried);
       if (!program_.calls().variants[reference].variant.takes.block || block(macros) == tried)
         throw;
       data.restore_outputs();
+    } catch (const CaseFailed&) {
+      note_failed(macros, tried);  // for the next case, which loads the library afresh
+      throw;
     }
   }
 }

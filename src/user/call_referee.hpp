@@ -18,16 +18,21 @@ class Referee {
   Check judge(const OperandList& operands, const InputSets& inputs, size_t set,
               const Params& macros);
 
-  /// Of the reference itself, which can only be seen to keep within its arrays.
+  /// Of the reference itself, which must keep within its arrays and agree with itself.
   Check judge_reference(const OperandList& operands, const InputSets& inputs, const Params& macros);
 
   /// The reference's block: the first that is asked for with these macros, since a kernel may work
-  /// with no other; or the next, if the GPU has refused that.
+  /// with no other; or the next, if it has failed with that.
   [[nodiscard]] Dim3 block(const Params& macros) const;
-  void note_refused(const Params& macros, Dim3 refused) { refused_.emplace(macros, refused); }
+  void note_failed(const Params& macros, Dim3 tried) {
+    program_.failed_blocks.emplace(job_, macros, tried);
+  }
 
  private:
-  Check against_answers(const OperandList& operands, size_t set);
+  bool differs_from_first(const OperandList& operands, const InputSets& inputs,
+                          const Params& macros);
+  Check against_answers(const OperandList& operands, const InputSets& inputs, size_t set,
+                        const Params& macros);
   void renew_answers(const InputSets& inputs, const Params& macros,
                      std::shared_ptr<const RightAnswers> earlier);
   RightAnswers run_reference(const InputSets& inputs, const Params& macros,
@@ -38,7 +43,6 @@ class Referee {
   Job job_;
   std::optional<u32> device_;
   Settings settings_;
-  std::set<std::pair<Params, Dim3>> refused_;
   std::shared_ptr<const RightAnswers> local_source_;
   // Its references, where this job's arrays are.
   std::array<std::optional<Reference>, input_sets> local_;

@@ -45,7 +45,7 @@ Work call_work(CallProgram& program, const Task& task) {
   };
   need(false, kept_bytes);
   need(task.on_gpu(), held_bytes);
-  if (program.sweeps_lone_call()) {
+  if (program.sweeps_macros() && !program.has_rivals()) {
     need(false, written_bytes);
     if (task.on_gpu()) need(true, written_bytes);
   }

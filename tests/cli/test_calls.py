@@ -156,6 +156,35 @@ def test_a_macro_that_changes_the_answer_is_noticed(gpubench, run):
     assert "its answer is not the one that it gives with WAY=0" in page and "No best combination" in page
 
 
+@pytest.mark.parametrize("values", ["0,1", "1,0"])
+def test_a_build_that_does_nothing_does_not_win(run, values):
+    words = ["--cpu", "k: if (WAY) std::swap(y[0], y[1])", "--reference", "k", "--variant", "k", "-n", "rows=10"]
+    assert "No best combination" in run(*words, "-D", f"WAY={values}").stdout
+
+
+def test_builds_are_compared_with_those_from_before_a_resume(run):
+    words = ["--cpu", f"k: {RIGHT}; if (WAY > 1) std::swap(y[0], y[1])", "--reference", "k", "--variant", "k"]
+    assert "Best combination" in run(*words, "-n", "rows=10", "-D", "WAY=0,1").stdout
+    assert "No best combination" in run(*words, "-n", "rows=10", "-D", "WAY=0:3", "--resume").stdout
+
+
+def test_a_slow_reference_is_not_credited_with_another_builds_answer(gpubench, run):
+    (gpubench.folder / "factor.h").write_text("#include <unistd.h>\n#define FACTOR 2\n", encoding="utf-8")
+    slow = f"slow: if (!A && !B) usleep(510000); {RIGHT}; if (A && B) std::swap(y[0], y[1])"
+    words = ["--cpu", slow, "--reference", "slow", "-n", "rows=10", "--warmup", "0", "--max-time", "0.1"]
+    run(*words, "-D", "A=0,1", "-D", "B=0,1")
+    rows = [row for row in gpubench.load("out.json")["results"] if row["variant"] == "slow"]
+    assert [row["status"] for row in rows] == ["ok", "ok", "ok", "unchecked"] and not rows[3]["best"]
+
+
+def test_a_faster_build_that_is_unchecked_is_named_and_does_not_win(gpubench, run):
+    (gpubench.folder / "factor.h").write_text("#include <unistd.h>\n#define FACTOR 2\n", encoding="utf-8")
+    words = ["--cpu", f"first: if (!WAY) usleep(5000); {RIGHT}", "--cpu", "other: twice(x, y, WAY ? 1 : 110)"]
+    words += ["--reference", "first", "--variant", "first,other", "-n", "rows=10"]
+    page = unwrapped(run(*words, "-D", "WAY=0,1", code=1).stdout)
+    assert "To use it: -D WAY=0 WAY=1 took" in page and "is unchecked and so cannot win" in page
+
+
 def test_a_macro_that_the_file_overrides_is_not_swept(run):
     assert "#define FACTOR overrides -D" in run("-D", "FACTOR=2,3", code=2).stderr
 

@@ -179,6 +179,13 @@ def test_a_reference_takes_the_first_block_that_launches(gpubench, tricks):
     assert [result["status"] for result in results] == ["ok", "ok", "skipped", "ok"]
 
 
+def test_a_reference_that_exits_at_its_first_block_goes_on_to_the_next(gpubench, tricks):
+    call = "checks: relu<<<cover(n), 2 * block.x>>>(x, y, n); if (cudaGetLastError()) exit(1)"
+    words = ["run", "tricks.cu", "--call", call, "--reference", "checks", "--variant", "gpu", "-i", "5"]
+    results = gpubench.json(*words, "--block", "1024,128,256", code=3)["results"]
+    assert [result["status"] for result in results] == ["failed", "unchecked", "unchecked"]
+
+
 def test_a_budget_limits_the_tries(gpubench):
     done = gpubench("run", EXAMPLES / "tunable.cu", "-n", "N=256", "--budget", "6", "-i", "5", "--json", "out.json")
     results = gpubench.load("out.json")["results"]
