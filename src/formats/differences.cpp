@@ -45,10 +45,10 @@ class SideFacts {
   std::map<std::string, std::vector<std::set<std::string>>> values_;
 };
 
-std::vector<const Gpu*> timed_gpus(const Report& report) {
+std::vector<const Gpu*> used_gpus(const Report& report) {
   std::set<const Gpu*> gpus;
   for (const Result& result : report.results) {
-    if (result.timed()) gpus.insert(report.machine.gpu(result.device));
+    if (result.status != Status::skipped) gpus.insert(report.machine.gpu(result.device));
   }
   gpus.erase(nullptr);
   return {gpus.begin(), gpus.end()};
@@ -58,7 +58,7 @@ bool clocks_differ(const Comparison& comparison, std::optional<double> UnderLoad
   std::set<double> seen;
   for (const Side& side : comparison.sides) {
     for (const Report& report : side.reports) {
-      for (const Gpu* gpu : timed_gpus(report)) {
+      for (const Gpu* gpu : used_gpus(report)) {
         if (const auto hertz = gpu->under_load.*clock) seen.insert(*hertz);
       }
     }
@@ -70,7 +70,7 @@ void add_machine(SideFacts& facts, size_t side, const Report& report, bool sm_cl
                  bool memory_clock) {
   const Machine& machine = report.machine;
   facts.add(side, "host", machine.host.empty() ? std::nullopt : std::optional(machine.host));
-  for (const Gpu* gpu : timed_gpus(report)) {
+  for (const Gpu* gpu : used_gpus(report)) {
     facts.add(side, "GPU", std::optional(gpu->name));
     facts.add(side, "peak bandwidth", gpu->peak_bytes_per_s, rate_text);
     facts.add(side, "power limit", gpu->power_limit_watts, watts_text);

@@ -86,7 +86,7 @@ Text launch_cell(const Row& row) {
   const Case& asked = row.result->asked;
   if (string used = launch_text(row.result->launch); !used.empty()) return {std::move(used)};
   if (!asked.launch.block && !asked.launch.grid && !asked.launch.blocks_per_sm) return {};
-  if ((row.result->timed() || asked.job.sizes) && asked.launch.block && !asked.launch.grid)
+  if (asked.launch.block && !asked.launch.grid && !asked.launch.blocks_per_sm)
     return {"block " + shape_text(*asked.launch.block, asked.launch.block_shape)};
   const string grid = asked.launch.grid            ? std::to_string(*asked.launch.grid)
                       : asked.launch.blocks_per_sm ? formatted("{}/SM", *asked.launch.blocks_per_sm)

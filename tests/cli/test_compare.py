@@ -191,6 +191,11 @@ def test_what_differs_leaves_out_what_differs_in_every_process(gpubench):
     }
 
 
+def test_a_gpu_whose_cases_all_failed_is_still_the_same_gpu(gpubench):
+    command = sides(gpubench, [result(), result(device=None)], [result(status="failed"), result(device=None)])
+    assert gpubench.json(*command)["differences"] == []
+
+
 def test_csv_has_matched_and_unmatched_rows(gpubench):
     command = sides(gpubench, [result(1), result(size=5)], [result(2)])
     rows = csv.DictReader(io.StringIO(gpubench(*command, "--csv", "-").stdout))
