@@ -1,6 +1,8 @@
 """What users type, right and wrong."""
+import subprocess
+
 import pytest
-from conftest import NO_GPU, SANITIZED
+from conftest import BINARY, NO_GPU, SANITIZED
 from reports import report, result
 
 
@@ -180,11 +182,17 @@ def test_a_list_that_may_be_one_number_gets_a_notice(gpubench, sizes, notice):
     assert "3 cases" in done.stdout and ("--size 67108864" in done.stderr) == notice == (done.stderr != "")
 
 
+def starts_in(mebibytes):
+    command = ["prlimit", "--core=0", f"--as={mebibytes << 20}", BINARY, "--version"]
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
 @pytest.mark.skipif(SANITIZED, reason="the sanitizers need terabytes of address space")
-@pytest.mark.parametrize("kibibytes", [40_000, 50_000, 60_000])
-def test_running_out_of_memory_is_never_an_abort(gpubench, kibibytes):
+@pytest.mark.parametrize("spare_mebibytes", [22, 32, 42])
+def test_running_out_of_memory_is_never_an_abort(gpubench, spare_mebibytes):
+    to_start = next(filter(starts_in, range(8, 1024, 2)))  # it grows with each GPU architecture that is built in
     words = "sum --variant cpu-scalar -n 1 -i 1000000 --json".split()
-    limit = ("prlimit", f"--as={kibibytes << 10}")
+    limit = ("prlimit", f"--as={(to_start + spare_mebibytes) << 20}")
     assert "out of host memory" in gpubench(*words, "-", prefix=limit, code=3).stderr
     gpubench.save("big.json", report(result(runs=[{"samples_s": [1] * 4 * 10**6}])))
     for command in ("show", "compare big.json", "fleet"):
