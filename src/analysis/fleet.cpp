@@ -18,6 +18,20 @@ Fault fault_on(const FleetDevice& device, FaultKind kind) {
   return {.kind = kind, .host = device.host, .device = device.gpu->index, .uuid = device.gpu->uuid};
 }
 
+std::vector<FleetFile> without_copies(Fleet& fleet, std::vector<FleetFile> files) {
+  std::vector<FleetFile> kept;
+  Strings copies;
+  for (FleetFile& file : files) {
+    if (file.report && std::ranges::count(kept, file.report, &FleetFile::report) > 0) {
+      copies.push_back(file.path);
+    } else {
+      kept.push_back(std::move(file));
+    }
+  }
+  if (!copies.empty()) fleet.remarks.push_back(copies_remark(copies));
+  return kept;
+}
+
 /// Gives each host that was expected the list's spelling, which is the one that the scheduler
 /// knows.
 void check_expected_hosts(Fleet& fleet, std::vector<FleetHost>& hosts, const Strings& expected) {
@@ -241,6 +255,7 @@ Strings Fleet::bad_hosts() const {
 
 Fleet judge_fleet(std::vector<FleetFile> files, const FleetRules& rules) {
   Fleet fleet{.tolerance = rules.tolerance, .files = files.size()};
+  files = without_copies(fleet, std::move(files));
   std::vector<Report*> reports;
   Strings paths;
   for (FleetFile& file : files) {

@@ -104,4 +104,8 @@ bool is_same_run(const Report& a, const Report& b) {
          std::ranges::find_first_of(a.results, b.results, same_samples) != a.results.end();
 }
 
+std::string copies_remark(const Strings& copies) {
+  return formatted("Not counted, as copies of other runs: {}.", some_of(copies));
+}
+
 }  // namespace gpubench

@@ -20,4 +20,7 @@ void respell_arguments(std::span<Report* const> reports);
 /// Whether two reports are of one run, though one of them may have been filtered or resumed.
 bool is_same_run(const Report& a, const Report& b);
 
+/// Names the files that were left out because a run agrees with itself, which must confirm nothing.
+std::string copies_remark(const Strings& copies);
+
 }  // namespace gpubench

@@ -235,7 +235,10 @@ def test_a_cpu_is_not_excused_by_one_run_that_was_slower_still(gpubench):
         ([report(result(size=5), result(size=5, device=1))], "have no result on node"),
         ([report(result(), result(size=5))], "Fewer GPUs than the usual 2 were measured on node"),
         (
-            [report(*(result(size=size, device=gpu) for size in (5, 2**20) for gpu in (0, 1)))] * 2,
+            [
+                report(*(result(seconds, size=size, device=gpu) for size in (5, 2**20) for gpu in (0, 1)))
+                for seconds in (1e-3, 1.01e-3)
+            ],
             "pooled as runs for node",
         ),
     ],

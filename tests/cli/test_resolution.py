@@ -79,6 +79,16 @@ def test_a_halved_rate_or_a_change_in_every_run_still_fails(gpubench, case, befo
     assert gpubench(*fleet(gpubench, good, good, bad), "--bad-hosts", code=1).stdout == "n2\n"
 
 
+def test_copies_of_one_process_do_not_confirm_a_wandering_host(gpubench):
+    good, doubtful = (result(seconds, memory="pinned") for seconds in (3e-3, 3.3e-3))
+    command = fleet(gpubench, good, good, doubtful)
+    for number in range(3):
+        gpubench.save(f"nodes/backup{number}.json", report(doubtful, host="n2"))
+    found = gpubench.json(*command)
+    assert (found["files"], found["bad_hosts"]) == (6, [])
+    assert "copies of other runs: nodes/backup0.json" in found["remarks"][0]
+
+
 @pytest.mark.parametrize("threads, factor, slower", [(1, 1.5, True), (16, 1.5, False), (16, 2, True)])
 def test_many_threads_wander_further_than_one(gpubench, threads, factor, slower):
     good, doubtful = (result(seconds, device=None, launch={"threads": threads}) for seconds in (1, factor))

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/identity.hpp"
 #include "base/errors.hpp"
 #include "base/formatted.hpp"
 #include "cli/console.hpp"
@@ -26,7 +27,6 @@ Side load_side(const std::string& path, const Outputs& outputs) {
   Strings copies;
   for (const std::string& file : files) {
     for (Report& report : read_any_reports(host::read_file(file), file)) {
-      // A run agrees with itself, which must confirm nothing.
       if (std::ranges::count(side.reports, report) > 0) {
         copies.push_back(file);
         continue;
@@ -35,9 +35,7 @@ Side load_side(const std::string& path, const Outputs& outputs) {
       side.files.push_back(file);
     }
   }
-  if (!copies.empty())
-    side.unread = formatted("{}Not counted, as copies of other runs: {}.",
-                            unread ? *unread + " " : "", some_of(copies));
+  if (!copies.empty()) side.unread = (unread ? *unread + " " : "") + copies_remark(copies);
   if (side.unread && !outputs.shows_page()) print_notice(*side.unread);
   return side;
 }
