@@ -114,6 +114,11 @@ Text peak_cell(const Row& row) {
   return row.figures.impossible_rate ? Text{share + "?", Tone::warning} : Text{share};
 }
 
+/// As in a sweep of one CPU function's macros, where a column of 1.00× would read as a tie.
+bool has_no_other_baseline(const Row& row) {
+  return !row.figures.speedup || (!row.result->on_gpu() && row.figures.speedup == 1);
+}
+
 Text speedup_cell(const Row& row) {
   if (!row.figures.speedup) return {};
   const string ratio = ratio_text(*row.figures.speedup);
@@ -162,9 +167,10 @@ std::vector<Measure> measures(std::span<const Row> rows) {
   if (subject.estimates) append(estimate_columns(subject.unit, *subject.estimates));
   append({number("GFLOP/s", figure(&Figures::flops_per_s), billions),
           {{"GB/s", Align::right}, bandwidth_cell},
-          {{"peak", Align::right}, peak_cell},
-          {{"speed-up", Align::right}, speedup_cell},
-          number("J/run", energy(&Energy::joules_per_run),
+          {{"peak", Align::right}, peak_cell}});
+  if (!std::ranges::all_of(rows, has_no_other_baseline))
+    append({{{"speed-up", Align::right}, speedup_cell}});
+  append({number("J/run", energy(&Energy::joules_per_run),
                  [](double joules) { return formatted("{:.3g}", joules); }),
           number("watts", energy(&Energy::mean_watts),
                  [](double watts) { return rounded_text(watts); }),

@@ -73,9 +73,9 @@ def test_cpu_simd_reports_the_threads_that_it_chose_and_the_case_stays_open(gpub
 
 def test_more_threads_than_cores_are_noted_and_so_is_the_speed_up(gpubench):
     one_core = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
-    done = gpubench(*"sum -n 8192 --variant cpu-simd --threads 8 -i 3 --json out.json".split(), prefix=one_core)
-    (result,) = gpubench.load("out.json")["results"]
-    assert "cpu-busy" in result["notes"] and result["speedup_in_doubt"]
+    done = gpubench(*"sum -n 8192 --variant cpu-simd --threads 4,8 -i 3 --json out.json".split(), prefix=one_core)
+    results = gpubench.load("out.json")["results"]
+    assert ["cpu-busy" in result["notes"] and result["speedup_in_doubt"] for result in results] == [True, True]
     assert "1.00×?" in done.stdout and "outnumbered the free cores" in unwrapped(done.stdout)
 
 

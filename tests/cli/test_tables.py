@@ -24,6 +24,12 @@ def test_bars_are_logarithmic_where_speeds_lie_far_apart(gpubench):
     assert bars(10, 1000, 100_000) == (True, [0, 8, 16])
 
 
+def test_there_is_no_speed_up_where_each_row_is_its_own_baseline(gpubench):
+    sweep = [result(tile * 1e-3, device=None, params={"TILE": str(tile)}) for tile in (1, 2)]
+    assert "speed-up" not in shown(gpubench, *sweep)
+    assert "speed-up" in shown(gpubench, *sweep, result(params={"TILE": "1"}))
+
+
 def test_the_advice_on_noise_fits_where_it_was_measured(gpubench):
     noisy = result(notes=["noisy"])
     assert "--iterations" in shown(gpubench, noisy)
