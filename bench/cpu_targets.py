@@ -46,7 +46,7 @@ def _one_core(bench: Bench) -> Iterator[Figure]:
     for kernel in KERNELS:
         loops = bench.run(
             f"{kernel} --type all --size 2^10:2^16:x4 --variant cpu-simd,{','.join(BUILDS)} --threads 1"
-            " -i 200 --warmup 200 --runs 3",
+            " -i 200 --warmup 200 --runs 7",
             binary=RIVALS,
             environment={**NO_GPU, "GPUBENCH_NATIVE_LOOPS": str(folder)},
         )
@@ -58,11 +58,12 @@ def _one_core(bench: Bench) -> Iterator[Figure]:
             for ours in loops.matching(variant="cpu-simd")
         )
         (least, where), (most, _) = gains[0], gains[-1]
+        target = 0.95 if kernel in ("add", "square") else 0.91
         yield Figure(
             f"{kernel} on one core, 2^10 to 2^16, against the best native loop",
             f"{least:.2f}× ({where}) to {most:.2f}×",
-            "≥ 0.91×",
-            least >= 1 / 1.1,
+            f"≥ {target}×",
+            least >= target,
         )
 
 

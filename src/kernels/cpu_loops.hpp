@@ -20,19 +20,30 @@ template <class T, class Element>
 void simd_map(T* out, u64 first, u64 end, Element element) {
   host::with_simd([=](auto isa) {
     constexpr u64 width = host::line_bytes / sizeof(T);
+    const u64 bytes = (end - first) * sizeof(T);
     u64 done = first;
     // If the output is too large for a core's cache, use non-temporal stores. They avoid reading
     // each line before overwriting it.
-    for (; (end - first) * sizeof(T) > 3 * MiB / 2 && done + width <= end; done += width) {
-      alignas(host::line_bytes) std::array<T, width> line;
+    if (bytes > 3 * MiB / 2) {
+      for (; done + width <= end; done += width) {
+        alignas(host::line_bytes) std::array<T, width> line;
 #pragma omp simd
-      for (u64 lane = 0; lane < width; ++lane) line[lane] = element(done + lane);
-      isa.stream(out + done, line.data());
+        for (u64 lane = 0; lane < width; ++lane) line[lane] = element(done + lane);
+        isa.stream(out + done, line.data());
+      }
+      isa.fence();
     }
-    if (done != first) isa.fence();
+    for (; done + 4 * width <= end; done += 4 * width) {
+      // Stores wait their turn for a line that is not in L1, so fetch the output's lines ahead.
+      if (bytes > 8 * KiB && done + 12 * width <= end) {
+        for (u64 line = 8; line < 12; ++line) __builtin_prefetch(out + done + line * width, 1);
+      }
 #pragma GCC ivdep
-#pragma GCC unroll 8
-    for (u64 i = done; i < end; ++i) out[i] = element(i);
+#pragma GCC unroll 16
+      for (u64 i = 0; i < 4 * width; ++i) out[done + i] = element(done + i);
+    }
+#pragma GCC ivdep
+    for (; done < end; ++done) out[done] = element(done);
   });
 }
 
