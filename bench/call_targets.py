@@ -37,7 +37,7 @@ def calls(bench: Bench) -> Iterator[Figure]:
     """your own calls, and tuning"""
     os.environ["XDG_CACHE_HOME"] = str(bench.scratch)  # an empty cache
     on_gpu = "run bench/examples/matmul.cu --variant gpu --reference cublas"
-    yield at_most("matmul.cu without its CPU loop", bench.run(on_gpu).wall_s, 5, " s")
+    yield at_most("matmul.cu without its CPU loop", bench.run(on_gpu).wall_s, 4, " s")
     yield at_most("the same again, from the cache", bench.run(on_gpu, again=True).wall_s, 1.5, " s")
     example = bench.run("run bench/examples/matmul.cu", "matmul")
     yield Figure("matmul.cu with its CPU loop, from the cache", f"{example.wall_s:.2f} s")

@@ -61,7 +61,7 @@ def quickness(bench: Bench) -> Iterator[Figure]:
     sweep = bench.run("sum --variant tuned --block 32:1024:32", "sum-blocks")
     yield at_most("sum --variant tuned --block 32:1024:32", sweep.wall_s, 2, " s")
     for kernel in KERNELS:
-        yield at_most(f"{kernel}, with no flags", bench.run(kernel, kernel).wall_s, 12 if kernel == "pi" else 6, " s")
+        yield at_most(f"{kernel}, with no flags", bench.run(kernel, kernel).wall_s, 6, " s")
     yield at_most("suite", bench.run("suite", "suite").wall_s, 20, " s")
     yield at_most("suite --quick", bench.run("suite --quick").wall_s, 7, " s")
     yield at_most(

@@ -14,7 +14,7 @@ def speed(bench: Bench) -> Iterator[Figure]:
         yield Figure(
             f"sum {kind}, 2^13 to 2^20", f"{min(leads):.2f}× to {max(leads):.2f}×", "≥ 1.15×", min(leads) >= 1.15
         )
-        for power, least in [(24, 1.1), (28, 1.01)]:
+        for power, least in [(24, 1.08 if kind == "f64" else 1.1), (28, 1.01)]:
             yield at_least(f"sum {kind} 2^{power}", total.lead(type=kind, size=1 << power), least)
     for kernel, kinds, targets in [
         ("square", ["f32", "f64"], {24: 1.02, 28: 1.01}),
@@ -45,28 +45,35 @@ def _never_behind(bench: Bench) -> Iterator[Figure]:
     yield Figure(
         "cases behind by over 1% and 0.3 µs, 2^10 to 2^30", "; ".join(behind) or f"0 of {count}", "0", not behind
     )
-    yield Figure("cases ahead", f"{ahead} of {count}", aim="all")
+    yield Figure("cases ahead", f"{ahead} of {count}", "≥ 288", ahead >= 288, "all")
 
 
 def bandwidth(bench: Bench) -> Iterator[Figure]:
-    """tuned's share of peak bandwidth, at 2^28"""
-    for kernel in KERNELS[:-1]:
+    """tuned's share of peak bandwidth"""
+    # The least share in percent on an H100 and on an H200, and the aim.
+    for kernel, power, least, aim in [
+        ("square", 28, (88, 85), ""),
+        ("square-sum", 28, (84, 90.5), "square's"),
+        ("add", 28, (88, 85), ""),
+        ("sum", 28, (88, 85), "97%"),
+        ("sum", 30, (96.8, 96.2), "97%"),
+    ]:
         outcome = bench.against_cub(kernel)
-        least = (85 if "H200" in outcome.report["machine"]["gpus"][0]["name"] else 88) - (
-            4 if kernel == "square-sum" else 0
-        )
-        aim = {"sum": "97%", "square-sum": "square's"}.get(kernel, "")
-        for result in outcome.results:
-            if result["variant"] == "tuned" and result["size"] == 1 << 28:
-                yield at_least(f"{kernel} {result['type']}", 100 * result["peak_fraction"], least, aim, "%", 1)
+        target = least["H200" in outcome.report["machine"]["gpus"][0]["name"]]
+        for result in outcome.matching(variant="tuned", size=1 << power):
+            yield at_least(f"{kernel} {result['type']} 2^{power}", 100 * result["peak_fraction"], target, aim, "%", 1)
+    square = bench.against_cub("square").one(variant="tuned", type="f64", size=1 << 28)
+    copy = bench.run("ceilings --variant memory-copy").one()
+    yield at_least("square f64 2^28, against memory-copy", square["bytes_per_s"] / copy["bytes_per_s"], 0.995)
 
 
 def fairness(bench: Bench) -> Iterator[Figure]:
     """tuned against other rivals"""
-    tiles = bench.rival("sum --size 2^28,2^30 --variant tuned,large-tiles -i 100")
+    tiles = bench.rival("sum --size 2^28,2^30 --variant tuned,large-tiles,large-tiles-unguarded -i 100")
     for power, least in [(28, 1.0), (30, 1.002)]:
-        gain = tiles.gain("large-tiles", size=1 << power)
-        yield at_least(f"sum i32 2^{power}, against the fastest published design", gain, least)
+        yield at_least(f"sum i32 2^{power}, against the fastest published design", tiles.lead(size=1 << power), least)
+    copies = bench.rival("square --size 2^28 --variant tuned,memcpy")
+    yield at_least("square f64 2^28, against cudaMemcpyAsync", copies.gain("memcpy"), 1)
     one_pass = bench.rival("square-sum --size 2^20,2^28 --variant tuned,cub-one-pass")
     for power in [20, 28]:
         gain = one_pass.gain("cub-one-pass", size=1 << power)

@@ -59,27 +59,31 @@ constexpr u32 large_tile_loads = 16;
 
 /// As in that design, the first thread clears the total, and is trusted to do so before any block
 /// ends. This saves a memset.
-__global__ void __launch_bounds__(max_block) sum_large_tiles(const int4* x, i64* total) {
-  if (thread_index() == 0) *total = 0;
-  const int4* first = x + u64{blockIdx.x} * large_tile_loads * max_block + threadIdx.x;
+template <bool Guarded>
+__global__ void sum_large_tiles(const int4* x, u32 packs, i64* total) {
+  const u32 first = blockIdx.x * large_tile_loads * max_block + threadIdx.x;
+  if (first == 0) *total = 0;
   i32 sum = 0;
 #pragma unroll
   for (u32 k = 0; k < large_tile_loads; ++k) {
-    const int4 four = first[k * max_block];
+    if (Guarded && first + k * max_block >= packs) continue;
+    const int4 four = x[first + k * max_block];
     sum += four.x + four.y + four.z + four.w;
   }
   sum = block_sum(sum);
   if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
 }
 
+template <bool Guarded>
 Launcher<i32> sum_in_large_tiles(const Shape& shape) {
   constexpr u64 tile = u64{4} * large_tile_loads * max_block;
-  if (shape.size % tile != 0) throw CaseSkipped("this rival takes only whole tiles");
+  if (shape.size % tile != 0 || shape.size > u64{1} << 32)
+    throw CaseSkipped("this rival takes only whole tiles, up to 2^32 elements");
   const u32 grid = grid_for(shape.size, tile);
-  return {gpu::describe_launch(gpu::entry(sum_large_tiles), max_block, grid),
+  return {gpu::describe_launch(gpu::entry(sum_large_tiles<Guarded>), max_block, grid),
           [grid](const Operands<i32>& data, cudaStream_t stream) {
-            sum_large_tiles<<<grid, max_block, 0, stream>>>(reinterpret_cast<const int4*>(data.a),
-                                                            data.total);
+            sum_large_tiles<Guarded><<<grid, max_block, 0, stream>>>(
+                reinterpret_cast<const int4*>(data.a), static_cast<u32>(data.size / 4), data.total);
             gpu::check_launch();
           }};
 }
@@ -172,6 +176,8 @@ Launcher<T> pi_dividing_each_step(const Shape& /*shape*/) {
           }};
 }
 
+template Launcher<i32> sum_in_large_tiles<false>(const Shape&);
+template Launcher<i32> sum_in_large_tiles<true>(const Shape&);
 template Launcher<i32> sum_in_one_cub_kernel(const Shape&);
 template Launcher<float> sum_in_one_cub_kernel(const Shape&);
 template Launcher<double> sum_in_one_cub_kernel(const Shape&);

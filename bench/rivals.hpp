@@ -17,7 +17,9 @@ Launcher<T> pi_in_one_cub_kernel(const Shape& shape);
 
 /// The fastest published design for a sum, that of github.com/pranjalssh/fast.cu: blocks of 1,024
 /// threads, sixteen 16-byte loads a thread, 32-bit sums, and one atomic add a block. Only that add
-/// has 64 bits here, so that it is right for small values. The size must be a multiple of 2^16.
+/// has 64 bits here, so that it is right for small values. The original guards each load with a
+/// bounds check. That changes how many loads are in flight, so both forms are timed.
+template <bool Guarded>
 Launcher<i32> sum_in_large_tiles(const Shape& shape);
 
 /// square-sum bent into one CUB call, by a store inside TransformReduce's functor.

@@ -62,48 +62,67 @@ void add_native_loops(std::vector<Builtin>& kernels) {
   }
 }
 
-/// What the link can do: one whole array goes up while another comes down, and nothing is computed.
-BoundCase copies_both_ways(const Job& job) {
-  const auto array_in = [&](Memory memory) {
-    return Array({job.type.value_or(Type{})}, job.size, memory);
-  };
-  const Array sent = array_in(Memory::pinned);
-  const Array arrived = array_in(Memory::device);
-  const Array fetched = array_in(Memory::device);
-  const Array returned = array_in(Memory::pinned);
-  const Pattern pattern{Values::one_to_two};
-  for (const Array& source : {sent, fetched}) fill(source.elements(), pattern);
-  cudaStream_t up = gpu::current_device().stream;
-  const std::shared_ptr<CUstream_st> down = gpu::make_stream();
-  return {.run =
-              [=] {
-                const u64 bytes = sent.elements().bytes();
-                gpu::copy(arrived.data<void>(), sent.data<void>(), bytes, up);
-                gpu::copy(returned.data<void>(), fetched.data<void>(), bytes, down.get());
-                gpu::wait_for(down.get());
-              },
+constexpr Pattern copied_pattern{Values::one_to_two};
+
+/// Two arrays of the job's size, for a plain cudaMemcpyAsync.
+struct Copy {
+  Copy(const Job& job, Memory source, Memory target)
+      : from({job.type.value_or(Type{})}, job.size, source),
+        to({job.type.value_or(Type{})}, job.size, target) {
+    fill(from.elements(), copied_pattern);
+  }
+
+  void enqueue(cudaStream_t stream) const {
+    gpu::copy(to.data<void>(), from.data<void>(), from.elements().bytes(), stream);
+  }
+
+  Array from;
+  Array to;
+};
+
+/// A case that computes nothing: `run` must make the copies.
+BoundCase copying(const std::vector<Copy>& copies, std::function<void()> run) {
+  return {.run = std::move(run),
           .poison =
               [=] {
-                for (const Array& target : {arrived, returned}) poison(target.elements());
+                for (const Copy& copy : copies) poison(copy.to.elements());
               },
           .check =
               [=] {
-                for (const Array& target : {arrived, returned}) {
-                  if (scan(target.elements(), {pattern}).first_difference != Scan::none)
+                for (const Copy& copy : copies) {
+                  if (scan(copy.to.elements(), {copied_pattern}).first_difference != Scan::none)
                     return Check{.fault = Reason{Cause::mismatch, "a copy did not arrive"}};
                 }
                 return Check{};
               }};
 }
 
-class WithLink final : public Problem {
+BoundCase copy_on_the_card(const Job& job) {
+  const Copy copy(job, Memory::device, Memory::device);
+  return copying({copy}, [=] { copy.enqueue(gpu::current_device().stream); });
+}
+
+/// What the link can do: one whole array goes up while another comes down.
+BoundCase copies_both_ways(const Job& job) {
+  const Copy up(job, Memory::pinned, Memory::device);
+  const Copy down(job, Memory::device, Memory::pinned);
+  return copying({up, down}, [=, second_stream = std::shared_ptr<CUstream_st>(gpu::make_stream())] {
+    up.enqueue(gpu::current_device().stream);
+    down.enqueue(second_stream.get());
+    gpu::wait_for(second_stream.get());
+  });
+}
+
+class WithCopies final : public Problem {
  public:
-  explicit WithLink(std::unique_ptr<Problem> kernel) : kernel_(std::move(kernel)) {}
+  explicit WithCopies(std::unique_ptr<Problem> kernel) : kernel_(std::move(kernel)) {}
 
   BoundCase bind(const Case& asked) override {
-    const bool link =
-        asked.implementation.variant == "link" && asked.timing.memory == Memory::pinned;
-    return link ? copies_both_ways(asked.job) : kernel_->bind(asked);
+    const auto is = [&](std::string_view variant, Memory memory) {
+      return asked.implementation.variant == variant && asked.timing.memory == memory;
+    };
+    if (is("link", Memory::pinned)) return copies_both_ways(asked.job);
+    return is("memcpy", Memory::device) ? copy_on_the_card(asked.job) : kernel_->bind(asked);
   }
 
  private:
@@ -127,12 +146,15 @@ Catalog rival_catalog() {
   add_in_type(i32{});
   add_in_type(float{});
   add_in_type(double{});
-  add_rival<i32>(named("sum"), "large-tiles", sum_in_large_tiles);
+  add_rival<i32>(named("sum"), "large-tiles", sum_in_large_tiles<true>);
+  add_rival<i32>(named("sum"), "large-tiles-unguarded", sum_in_large_tiles<false>);
   add_rival<float>(named("sum"), "cub-in-groups", sum::with_cub_in_groups);
   add_rival<float>(named("pi"), "cub-in-groups", pi::with_cub_in_groups);
   add_rival<float>(named("pi"), "cub-f32-total", pi_with_narrow_cub_total);
   add_rival<float>(named("square-sum"), "cub-one-pass", square_sum_in_one_cub_pass);
-  add_rival<double>(named("square"), "link", absent<double>);  // WithLink takes it over
+  // WithCopies takes these two over.
+  add_rival<double>(named("square"), "link", absent<double>);
+  add_rival<double>(named("square"), "memcpy", absent<double>);
   add_rival<float>(named("add"), "cpu-openmp", add_with_plain_openmp<float>);
   add_rival<double>(named("add"), "cpu-openmp", add_with_plain_openmp<double>);
   add_native_loops(kernels);
@@ -141,7 +163,7 @@ Catalog rival_catalog() {
   for (const Builtin& kernel : kernels) {
     Benchmark& benchmark = catalog.emplace_back(make_benchmark(kernel));
     benchmark.prepare = [prepare = benchmark.prepare](const Task& task, const Settings& settings) {
-      return std::make_unique<WithLink>(prepare(task, settings));
+      return std::make_unique<WithCopies>(prepare(task, settings));
     };
   }
   return catalog;
