@@ -7,7 +7,7 @@
 // and which no cache can help.
 #include <bit>
 
-#include "arrays/pattern.hpp"
+#include "arrays/pack.cuh"
 #include "ceilings/answers.hpp"
 #include "ceilings/units.hpp"
 #include "gpu/block_sum.cuh"
@@ -40,9 +40,11 @@ __global__ void write_tiles(Pair* array, u32 last_tile, u64 key) {
   array[i] = pair_at(key, i);
 }
 
-__global__ void copy_tiles(Pair* to, const Pair* from, u32 last_tile) {
-  const u32 i = (blockIdx.x & last_tile) * tile_threads + threadIdx.x;
-  to[i] = from[i];
+/// The load's cache policy and the block size are those of `square`, which a plain copy trails by
+/// up to 2%.
+__global__ void copy_pairs(Pair* to, const Pair* from, u32 last_pair) {
+  const u32 i = (blockIdx.x * blockDim.x + threadIdx.x) & last_pair;
+  store_pack(to, i, load_pack_evict_last(from, i));
 }
 
 /// A thread has all its loads in flight before it uses the first: the second launch bound stops
@@ -197,14 +199,15 @@ BoundCase bind_write(const Request& request) {
 
 /// Half of the size is read, and half is written.
 BoundCase bind_copy(const Request& request) {
-  const auto tiles = static_cast<u32>(request.size / 2 / tile_bytes);
+  const u32 block = has_fast_memory() ? 256 : filling_block(max_block);
+  const u32 grid = grid_for(request.size / 2 / sizeof(Pair), block);
   const u64 bytes = std::min(memory_span_bytes, request.size) / 2;
   const Tiles from(Memory::device, bytes, request.seed);
   const Tiles to(Memory::device, bytes, request.seed);
   BoundCase bound = filling(to, request.seed);
-  bound.launch = gpu::describe_launch(gpu::entry(copy_tiles), tile_threads, tiles);
+  bound.launch = gpu::describe_launch(gpu::entry(copy_pairs), block, grid);
   bound.run = [=] {
-    copy_tiles<<<tiles, tile_threads>>>(to.pairs, from.pairs, to.count - 1);
+    copy_pairs<<<grid, block>>>(to.pairs, from.pairs, to.count * tile_threads - 1);
     gpu::check_launch();
   };
   return bound;

@@ -20,6 +20,19 @@ inline u32 grid_for(u64 items, u64 items_per_block) {
   return static_cast<u32>(std::clamp<u64>(divide_up(items, items_per_block), 1, limits::grid));
 }
 
+/// True if the GPU has high memory bandwidth per SM, which changes the best block size. An H100 has
+/// 25 GB/s per SM and does not count; an H200 has 36 and does.
+inline bool has_fast_memory() {
+  const gpu::Device& device = gpu::current_device();
+  return gpu::peak_bytes_per_s(device.index).value_or(0) / device.sms > 30e9;
+}
+
+/// Blocks of 1,024 would fill only two thirds of an SM that holds 1,536 threads, as GeForce cards'
+/// do. Two blocks of 768 fill it.
+inline u32 filling_block(u32 block) {
+  return block == 1024 && gpu::current_device().threads_per_sm == 1536 ? 768 : block;
+}
+
 /// For kernels with one thread per element and no loop: calls launch(first, count, grid) once, or
 /// more often where small blocks would need a larger grid than CUDA allows.
 template <class Launch>

@@ -12,19 +12,6 @@ namespace gpubench {
 
 constexpr u32 textbook_block = 256;
 
-/// True if the GPU has high memory bandwidth per SM, which changes the best block size. An H100 has
-/// 25 GB/s per SM and does not count; an H200 has 36 and does.
-inline bool has_fast_memory() {
-  const gpu::Device& device = gpu::current_device();
-  return gpu::peak_bytes_per_s(device.index).value_or(0) / device.sms > 30e9;
-}
-
-/// Blocks of 1,024 would fill only two thirds of an SM that holds 1,536 threads, as GeForce cards'
-/// do. Two blocks of 768 fill it.
-inline u32 filling_block(u32 block) {
-  return block == 1024 && gpu::current_device().threads_per_sm == 1536 ? 768 : block;
-}
-
 /// The size and launch that a GPU variant is asked for. The variant chooses any that are empty.
 struct Shape {
   u64 size = 0;

@@ -6,8 +6,8 @@
 // cache hints were each slower on long arrays.
 #pragma once
 
+#include "arrays/pack.cuh"
 #include "gpu/grid.cuh"
-#include "kernels/device/pack.cuh"
 #include "kernels/launcher.hpp"
 
 namespace gpubench {

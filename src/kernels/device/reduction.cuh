@@ -4,9 +4,9 @@
 
 #include <bit>
 
+#include "arrays/pack.cuh"
 #include "kernels/device/counted_sum.cuh"
 #include "kernels/device/grid_sum.cuh"
-#include "kernels/device/pack.cuh"
 #include "kernels/launcher.hpp"
 
 namespace gpubench {

@@ -1,6 +1,6 @@
 // sum's `cub` variant: cub::DeviceReduce into a 64-bit total.
+#include "arrays/pack.cuh"
 #include "kernels/device/cub_calls.cuh"
-#include "kernels/device/pack.cuh"
 #include "kernels/sum/variants.hpp"
 
 namespace gpubench::sum {
