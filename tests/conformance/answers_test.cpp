@@ -88,7 +88,7 @@ TEST_P(Answers, PastWhereNarrowTotalsFail) {
 // Around the size of the L2, `tuned` changes how it shares out the work.
 TEST_P(Answers, AtMiddlingSizes) {
   REQUIRE_GPU();
-  const Axes axes{.sizes = {(1 << 22) - 1, (1 << 22) + 3, (1 << 22) + 3001},
+  const Axes axes{.sizes = {(1 << 22) - 1, (1 << 22) + 3, (1 << 22) + 3001, (1 << 24) + 3001},
                   .variants = {"tuned"},
                   .blocks = {3, 33, 512, 1000}};
   expect_status(measure_axes(kernel_, axes), Status::ok);

@@ -99,13 +99,13 @@ TEST(OtherData, CpuSumsWholeStretchesOfExtremeIntegers) {
   }
 }
 
-// The sizes lie on either side of the counted sum's limit. Each launch leaves its word for the
+// Two blocks, a resident grid, and a block for each tile. Each launch leaves its words for the
 // next.
 TEST(OtherData, TunedSumsExtremeIntegersInLaunchAfterLaunch) {
   REQUIRE_GPU();
   constexpr u64 launches = 2000;
-  for (const i32 extreme : {INT32_MIN, INT32_MAX}) {
-    for (const u64 size : {8193, 1 << 22, (1 << 22) + 1}) {
+  for (const i32 extreme : {INT32_MIN, -1, INT32_MAX}) {
+    for (const u64 size : {8193, 1 << 22, (1 << 24) + 1}) {
       const auto values = array_of(Memory::device, std::vector(size, extreme));
       std::vector<i64> found(launches, 7);
       const auto totals = array_of(Memory::device, found);
@@ -117,6 +117,22 @@ TEST(OtherData, TunedSumsExtremeIntegersInLaunchAfterLaunch) {
       gpu::copy_now(found.data(), totals.get(), launches * sizeof(i64));
       EXPECT_EQ(found, std::vector(launches, static_cast<i64>(size) * extreme));
     }
+  }
+}
+
+// A block for each tile, of which there are more than the counted sum can count.
+TEST(OtherData, TunedSumsExtremeIntegersInOverAMillionBlocks) {
+  REQUIRE_GPU();
+  constexpr u64 size = (1 << 25) + 64;
+  for (const i32 extreme : {INT32_MIN, -1, INT32_MAX}) {
+    const auto values = array_of(Memory::device, std::vector(size, extreme));
+    i64 found = 7;
+    const auto total = array_of(Memory::device, std::vector{found});
+    gpu_variant<i32>("sum")({.size = size, .block = 1, .grid = 1 << 21})
+        .enqueue({.a = values.get(), .total = total.get(), .size = size},
+                 gpu::current_device().stream);
+    gpu::copy_now(&found, total.get(), sizeof found);
+    EXPECT_EQ(found, static_cast<i64>(size) * extreme);
   }
 }
 

@@ -40,7 +40,10 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
-  return reduction_launcher<true, T, Square>(shape);
+  Shape chosen = shape;
+  // On very long arrays, the largest blocks gain up to 1%.
+  if (!shape.block && waves_of<T>(shape.size) >= 12) chosen.block = filling_block(max_block);
+  return reduction_launcher<true, 4, T, Square>(chosen);
 }
 
 template Launcher<float> textbook(const Shape&);

@@ -30,8 +30,8 @@ u64 one_pass(const T* x, u64 size, u32 block, Total<T>* sums, Total<T>* total,
   return divide_up(size, block);
 }
 
-// tuned: sixteen elements a thread instead of one, registers and shuffles instead of shared memory,
-// and one launch instead of four. All of it is in reduction.cuh, which square-sum shares.
+// tuned: 64 or 128 bytes a thread instead of one element, registers and shuffles instead of shared
+// memory, and one launch instead of four. All of it is in reduction.cuh, which square-sum shares.
 struct Unchanged {
   template <class T>
   __device__ T operator()(T x) const {
@@ -62,7 +62,10 @@ Launcher<T> textbook(const Shape& shape) {
 
 template <class T>
 Launcher<T> tuned(const Shape& shape) {
-  return reduction_launcher<false, T, Unchanged>(shape);
+  // A short array needs many threads. A long one gains up to 0.4% from more loads in flight.
+  return waves_of<T>(shape.size) < long_array_waves
+             ? reduction_launcher<false, 4, T, Unchanged>(shape)
+             : reduction_launcher<false, 8, T, Unchanged>(shape);
 }
 
 template Launcher<i32> textbook(const Shape&);
