@@ -49,8 +49,8 @@ def calls(bench: Bench) -> Iterator[Figure]:
         yield at_most(f"add {size_text(size)} as a --call, against --kernel", gap_s / MICROSECOND, 0.3, " µs")
 
     yield _compiling(bench)
-    whole = bench.run("run bench/examples/tunable.cu", "tunable")
-    search = bench.run("run bench/examples/tunable.cu --budget 32", "tunable-budget")
+    whole = bench.run("run bench/examples/tunable.cu")
+    search = bench.run("run bench/examples/tunable.cu --budget 32")
     yield Figure("tunable.cu: every combination", f"{len(whole.results)} in {whole.wall_s:.0f} s")
     share = _winner_s(whole, whole) / _winner_s(search, whole)
     yield at_least("tunable.cu: the best of 32 tries, against the best of all", share, 0.9)

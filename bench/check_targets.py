@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from measuring import ROOT, Bench, Figure, Outcome, Result, at_least, at_most
@@ -160,8 +160,6 @@ def check(bench: Bench) -> Iterator[Figure]:
         jobs = [pool.submit(_judge, bench, file, data_type) for file in files for data_type in TOLERANCES]
     rows = [row for job in jobs for row in job.result()[0]]
     faults = [fault for job in jobs for fault in job.result()[1]]
-    lines = [json.dumps({**asdict(row), "harmful": row.harmful}) + "\n" for row in rows]
-    (bench.saved / "check-rows.jsonl").write_text("".join(lines), encoding="utf-8")
     for fault in faults:
         print(fault, file=sys.stderr)
     if not rows:

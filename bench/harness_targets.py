@@ -61,7 +61,7 @@ def quickness(bench: Bench) -> Iterator[Figure]:
     sweep = bench.run("sum --variant tuned --block 32:1024:32", "sum-blocks")
     yield at_most("sum --variant tuned --block 32:1024:32", sweep.wall_s, 2, " s")
     for kernel in KERNELS:
-        yield at_most(f"{kernel}, with no flags", bench.run(kernel, kernel).wall_s, 6, " s")
+        yield at_most(f"{kernel}, with no flags", bench.run(kernel).wall_s, 6, " s")
     yield at_most("suite", bench.run("suite", "suite").wall_s, 20, " s")
     yield at_most("suite --quick", bench.run("suite --quick").wall_s, 7, " s")
     yield at_most(
@@ -70,7 +70,7 @@ def quickness(bench: Bench) -> Iterator[Figure]:
 
     arrays = 3 * 8 << 26
     yield at_most(
-        "add: host memory beyond its arrays", (bench.run("add", "add").peak_bytes - arrays) / MIB, 512, " MiB", 0
+        "add: host memory beyond its arrays", (bench.run("add").peak_bytes - arrays) / MIB, 512, " MiB", 0
     )
     one, few, many = (
         bench.run(f"sum --variant tuned --size 2^16:{65536 + count - 1} -i 10") for count in [1, 100, 1000]
@@ -113,8 +113,8 @@ def false_alarms(bench: Bench, runs: list[Path], each: int) -> tuple[int, str]:
 
 
 def gating(bench: Bench) -> Iterator[Figure]:
-    """compare --fail-slower 5, on the suite's GPU cases"""
-    command = "suite --variant gpu"
+    """compare --fail-slower 5, on the suite's GPU kernels"""
+    command = "suite --variant tuned,cub"
     runs = [bench.run(command, again=True).path for _ in range(29)]
     for each, sides in [(5, "5 processes"), (1, "1 process")]:
         failures, text = false_alarms(bench, runs, each)

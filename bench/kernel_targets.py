@@ -125,9 +125,7 @@ def shapes(bench: Bench) -> Iterator[Figure]:
 
 def host(bench: Bench) -> Iterator[Figure]:
     """data in host memory"""
-    copies = bench.rival(
-        "square --size 2^27 --variant textbook,tuned,link --memory pinned,pageable --max-time 0.5", "square-host"
-    )
+    copies = bench.rival("square --size 2^27 --variant textbook,tuned,link --memory pinned,pageable --max-time 0.5")
     link = copies.one(variant="link")["bytes_per_s"]
     yield Figure("the link: two plain copies of 1 GiB, one each way at once", f"{link / 1e9:.1f} GB/s")
     yield at_least("square f64 2^27 pinned, against the link", copies.gain("link", memory="pinned"), 0.95, digits=2)

@@ -76,7 +76,7 @@ class Outcome:
 
 
 class Bench:
-    """Runs each command once. Those with a name are kept in `saved`; the rest go to `scratch`."""
+    """Runs each command once. Those with a name, which a page or a test uses, are kept in `saved`."""
 
     def __init__(self, build: Path, saved: Path, scratch: Path) -> None:
         self.build = build
@@ -112,11 +112,9 @@ class Bench:
             return outcome
         return self.outcomes[binary, command]
 
-    def rival(self, command: str, name: str | None = None) -> Outcome:
-        return self.run(command, name, RIVALS)
+    def rival(self, command: str) -> Outcome:
+        return self.run(command, binary=RIVALS)
 
     def against_cub(self, kernel: str) -> Outcome:
         sizes = "2^10:2^30:x2,1025,8193,65537,1000003,2^24+1,2^28+1" + (",1070596096" if kernel == "pi" else "")
-        return self.rival(
-            f"{kernel} --type all --size {sizes} --variant tuned,{CUB_MODES[kernel]}", f"{kernel}-against-cub"
-        )
+        return self.rival(f"{kernel} --type all --size {sizes} --variant tuned,{CUB_MODES[kernel]}")

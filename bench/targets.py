@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -37,8 +38,6 @@ def _break_even(sweep: Outcome) -> str:
 def pictures(bench: Bench) -> Iterator[Figure]:
     """break-even, and the manual's samples and charts"""
     sweep = bench.run("sum --size 2^10:2^28:x4 --max-time 0.05", "sum-sizes")
-    bench.run("square --variant tuned --size 2^24 --block 32:1024:x2 --blocks-per-sm 1:64:x2", "square-shapes")
-    bench.run("add --size 2^24 --memory all --max-time 0.1", "add-memories")
     bench.run("run bench/examples/gemm.cu --explain", "gemm")
     copied = bench.run("sum --size 2^10:2^28:x4 --variant tuned,cpu-simd --memory pinned --max-time 0.02")
     for counting, outcome in [("not counting", sweep), ("counting", copied)]:
@@ -113,7 +112,8 @@ def main() -> None:
                 for figure in by_name[name](bench):
                     print(f"{figure.name}: {figure.measured}", file=sys.stderr, flush=True)
                     measured.append(dataclasses.asdict(figure))
-            except SystemExit as failure:
+            except (SystemExit, Exception) as failure:  # the other sections are still worth their minutes
+                traceback.print_exc()
                 failed.append(f"{name}: {failure}")
                 continue
             sections[name] = {"title": by_name[name].__doc__, **run, "figures": measured}

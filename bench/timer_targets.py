@@ -57,7 +57,7 @@ def wander(bench: Bench) -> Iterator[Figure]:
     failures, text = false_alarms(bench, runs, 1)
     yield Figure("false alarms in 20 comparisons", text, "0", failures == 0)
 
-    slowed = bench.run("suite --quick --variant gpu", binary="bench/gpubench-slower").path
+    slowed = bench.run("suite --quick --variant tuned", binary="bench/gpubench-slower").path
     for name, memory, new in [
         ("kernels over 20 µs caught, with a tenth more work", "device", slowed),
         ("transfers caught, with another process's times doubled", "pinned", _with_halved_transfers(runs[-1], bench)),
