@@ -287,6 +287,19 @@ def test_gpu_calls_are_skipped_with_no_gpu(gpubench):
     assert "needs a GPU" in rows(gpubench, "k.py", "--reference", "b", env=NO_GPU)["a"]["reason"]
 
 
+def test_a_late_thread_finds_its_arrays(gpubench):
+    write(gpubench, """
+        import threading
+        import numpy as np
+        def later(x):
+            y = np.zeros_like(x)
+            threading.Timer(0.2, lambda: np.save("late", np.negative(x, out=y))).start()
+            return y
+        """, "--data x = np.random.rand(n)", "--cpu a: -x", "--cpu b: 0 - x", "--cpu later(x)")
+    results = rows(gpubench, "k.py", "--size", "2^18", code=1)
+    assert statuses(results) == dict(a="ok", b="ok", later="wrong") and (gpubench.folder / "late.npy").exists()
+
+
 @needs("torch")
 def test_no_cheat_passes(gpubench):
     text = (DATA / "python" / "cheats.py").read_text("utf-8").replace("--call", "--cpu")

@@ -7,6 +7,8 @@ import itertools
 import json
 import os
 import sys
+import threading
+import time
 from dataclasses import dataclass, field
 from typing import Any, Callable
 
@@ -51,6 +53,7 @@ class Call:
     arguments: tuple[Any, ...] = ()
     value: Any = None
     returned_sizes: list[tuple[str, bool, int]] = field(default_factory=list)
+    earlier_threads: list[threading.Thread] = field(default_factory=threading.enumerate)
 
     def names(self, arrays: Rebuilder) -> dict[str, Any]:
         data = self.job.data[self.input_set]
@@ -179,8 +182,13 @@ class Adapter:
         return number
 
     def unbind(self, call: int) -> None:
+        """Gives the call's threads a second to end, since the arrays that they use may be freed next."""
         self.arrays = {}
-        del self.calls[call]
+        earlier = self.calls.pop(call).earlier_threads
+        deadline = time.monotonic() + 1  # a pool's threads never end
+        for thread in threading.enumerate():
+            if thread not in earlier and not thread.daemon and thread.is_alive():
+                thread.join(max(0, deadline - time.monotonic()))
 
     def choose_inputs(self, call: int, input_set: int, seeds: list[int]) -> None:
         own = self.calls[call]
