@@ -39,7 +39,9 @@ inline void expect_status(const std::vector<Result>& results, Status status) {
   for (const Result& result : results) {
     EXPECT_EQ(name_of(result.status), name_of(status))
         << describe(result.asked) << ": " << result.reason.value_or("");
-    EXPECT_EQ(result.timed(), status == Status::ok) << describe(result.asked);
+    // Under compute-sanitizer, GPU cases are checked but get no time.
+    const bool untimed = result.on_gpu() && real_hardware().is_profiled();
+    EXPECT_EQ(result.timed(), status == Status::ok && !untimed) << describe(result.asked);
   }
 }
 
