@@ -14,11 +14,12 @@ inline void keep_scalar() { asm volatile(""); }
 /// A compiler barrier for memory, so that repeated passes are not merged into one.
 inline void compiler_barrier() { asm volatile("" ::: "memory"); }
 
-/// Sets out[i] = element(i) for i in [first, end), with SIMD. out + first must be aligned to a
-/// cache line.
-template <class T, class Element>
-void simd_map(T* out, u64 first, u64 end, Element element) {
+/// Sets out[i] = operation(inputs[i]...) for i in [first, end), with SIMD. out + first must be
+/// aligned to a cache line.
+template <class T, class Operation, class... Inputs>
+void simd_map(Operation operation, T* out, u64 first, u64 end, const Inputs*... inputs) {
   host::with_simd([=](auto isa) {
+    const auto element = [=](u64 i) { return operation(inputs[i]...); };
     constexpr u64 width = host::line_bytes / sizeof(T);
     const u64 bytes = (end - first) * sizeof(T);
     u64 done = first;
@@ -33,9 +34,10 @@ void simd_map(T* out, u64 first, u64 end, Element element) {
       }
       isa.fence();
     }
+    // A store is slow if its line is not in L1. So unless all the arrays fit there, prefetch.
+    const bool fits_in_l1 = (1 + sizeof...(inputs)) * bytes <= 32 * KiB;
     for (; done + 4 * width <= end; done += 4 * width) {
-      // Stores wait their turn for a line that is not in L1, so fetch the output's lines ahead.
-      if (bytes > 8 * KiB && done + 12 * width <= end) {
+      if (!fits_in_l1 && done + 12 * width <= end) {
         for (u64 line = 8; line < 12; ++line) __builtin_prefetch(out + done + line * width, 1);
       }
 #pragma GCC ivdep

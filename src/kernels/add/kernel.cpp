@@ -26,7 +26,7 @@ Total<T> cpu_scalar(const Operands<T>& data, u64 first, u64 end) {
 
 template <class T>
 Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
-  simd_map(data.out, first, end, [a = data.a, b = data.b](u64 i) { return a[i] + b[i]; });
+  simd_map([](T a, T b) { return a + b; }, data.out, first, end, data.a, data.b);
   return 0;
 }
 

@@ -21,7 +21,7 @@ Total<T> cpu_scalar(const Operands<T>& data, u64 first, u64 end) {
 template <class T>
 Total<T> cpu_simd(const Operands<T>& data, u64 first, u64 end) {
   for (u32 pass = 0; pass < data.repeat; ++pass) {
-    simd_map(data.out, first, end, [x = data.a](u64 i) { return x[i] * x[i]; });
+    simd_map([](T x) { return x * x; }, data.out, first, end, data.a);
     compiler_barrier();
   }
   return 0;
