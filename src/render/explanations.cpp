@@ -76,10 +76,12 @@ std::vector<Measure> kernel_columns(std::span<const Row> rows) {
   };
   if (std::ranges::none_of(rows, stands_out)) return {};
   const auto column = [](const char* heading, auto field, auto write) {
-    return Measure{{heading, Align::right}, [=](const Row& row) {
+    return Measure{{heading, Align::right},
+                   [=](const Row& row) {
                      const auto value = call_resources(*row.result).*field;
                      return Text{value ? write(*value) : ""};
-                   }};
+                   },
+                   Priority::middle};
   };
   return {column("regs", &Launch::registers, count_text),
           column("spills", &Launch::local_bytes, bytes_text),

@@ -62,13 +62,13 @@ constexpr std::array all_facets{
 
 /// A column of one optional number.
 template <class Get, class Write>
-Measure number(const string& heading, Get get, Write write, bool if_room = false) {
+Measure number(const string& heading, Get get, Write write, Priority priority = Priority::high) {
   return {{heading, Align::right},
           [get, write = std::move(write)](const Row& row) {
             const auto value = get(row);
             return Text{value ? write(*value) : ""};
           },
-          if_room};
+          priority};
 }
 
 auto figure(std::optional<double> Figures::* field) {
@@ -162,7 +162,8 @@ std::vector<Measure> estimate_columns(const string& unit, const Constant& exact)
   const auto estimate = [](const Row& row) { return row.result->answer.value; };
   return {number("G" + unit + "s/s", figure(&Figures::items_per_s), billions),
           number(
-              "estimate", estimate, [](double value) { return formatted("{:.9f}", value); }, true),
+              "estimate", estimate, [](double value) { return formatted("{:.9f}", value); },
+              Priority::low),
           number("from " + exact.name, estimate,
                  [=](double value) { return formatted("{:.1e}", std::abs(value - exact.value)); })};
 }
@@ -200,10 +201,11 @@ std::vector<Measure> measures(std::span<const Row> rows) {
   append({{{"median", Align::right}, median_cell},
           number("noise", figure(&Figures::noise), noise_text)});
   if (subject.estimates) append(estimate_columns(subject.unit, *subject.estimates));
-  append(
-      {flops_column(rows),
-       {{"GB/s", Align::right}, bandwidth_cell, std::ranges::all_of(rows, is_bound_by_arithmetic)},
-       {{"peak", Align::right}, peak_cell}});
+  append({flops_column(rows),
+          {{"GB/s", Align::right},
+           bandwidth_cell,
+           std::ranges::all_of(rows, is_bound_by_arithmetic) ? Priority::low : Priority::high},
+          {{"peak", Align::right}, peak_cell}});
   if (!std::ranges::all_of(rows, has_no_other_baseline))
     append({{{"speed-up", Align::right}, speedup_cell}});
   append({number("J/run", energy(&Energy::joules_per_run),

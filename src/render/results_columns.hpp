@@ -35,11 +35,15 @@ struct Facet {
 /// Outermost first.
 std::span<const Facet> facets();
 
+/// Which columns a table that is too wide gives up: `low` ones before it is split, and `middle`
+/// ones if it cannot be.
+enum class Priority { low, middle, high };
+
 /// A column of measured values. It is left out of a table in which no row has a value.
 struct Measure {
   Column column;
   std::function<Text(const Row&)> cell;
-  bool if_room = false;
+  Priority priority = Priority::high;
 };
 
 std::vector<Measure> measures(std::span<const Row> rows);

@@ -99,7 +99,7 @@ void add_column(Table& table, const Rows& rows, const Measure& measure) {
   for (size_t i = 0; i < cells.size(); ++i) table.rows[i].push_back(std::move(cells[i]));
 }
 
-Table table_of(const Rows& rows, bool roomy) {
+Table table_of(const Rows& rows, Priority least) {
   Table table{.rows = std::vector<std::vector<Text>>(rows.size())};
   for (const Facet& facet : facets()) {
     if (!varies(facet, rows)) continue;
@@ -110,7 +110,7 @@ Table table_of(const Rows& rows, bool roomy) {
                              }});
   }
   for (const Measure& measure : measures(rows)) {
-    if (roomy || !measure.if_room) add_column(table, rows, measure);
+    if (measure.priority >= least) add_column(table, rows, measure);
   }
   return table;
 }
@@ -169,14 +169,15 @@ std::vector<Rows> parts_of(const Rows& rows, const Facet& facet) {
 }
 
 void add_tables(std::vector<Table>& tables, const Rows& rows, const Report& report, size_t width) {
-  Table table = table_of(rows, true);
-  if (table_width(table) > width) table = table_of(rows, false);
+  Table table = table_of(rows, Priority::low);
+  if (table_width(table) > width) table = table_of(rows, Priority::middle);
   const auto outer = std::ranges::find_if(
       facets(), [&](const Facet& f) { return f.can_split && varies(f, rows); });
   if (outer != facets().end() && table_width(table) > width) {
     for (const Rows& part : parts_of(rows, *outer)) add_tables(tables, part, report, width);
     return;
   }
+  if (table_width(table) > width) table = table_of(rows, Priority::high);
   table.heading = heading_of(rows, report);
   if (!report.settings.suite) add_bars(table, rows, width);
   tables.push_back(fitted(std::move(table), width));

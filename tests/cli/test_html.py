@@ -102,6 +102,12 @@ def test_copies_are_a_race_of_their_own(show):
     assert {"CPU", "GPU, kernel only", "GPU with copies, pinned memory"} < set(page.chart("sum i32 2^26").texts("text"))
 
 
+def test_a_doubtful_break_even_keeps_its_question_mark_out_of_the_exponent(gpubench):
+    rows = [{**row, "notes": ["cpu-busy"]} if row["variant"].startswith("cpu") else row for row in size_sweep()]
+    page = gpubench("show", gpubench.save("busy.json", report(rows)), "--html", "-").stdout
+    assert ">14</tspan><tspan dy='4'>?</tspan>" in page
+
+
 def test_the_rules_stand_at_the_peak_the_l2_size_and_break_even(show):
     chart = show(report(size_sweep())).chart("sum i32: throughput")
     labels = {"peak 3,000 GB/s", "L2 16 MiB", "without copies, GPU wins from 214", "throughput (GB/s)"}

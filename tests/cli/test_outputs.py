@@ -133,8 +133,9 @@ def test_progress_and_colour_are_for_terminals_only(gpubench):
 
 
 @pytest.mark.parametrize("columns", [80, 120])
-def test_real_results_fit_the_terminal(gpubench, columns):
-    lines = on_terminal(gpubench, columns, "show", ROOT / "results" / "h100", "--color", "never").splitlines()
+@pytest.mark.parametrize("card", ["h100", "h200"])
+def test_real_results_fit_the_terminal(gpubench, card, columns):
+    lines = on_terminal(gpubench, columns, "show", ROOT / "results" / card, "--color", "never").splitlines()
     assert len(lines) > 100 and max(map(len, lines)) <= columns
 
 

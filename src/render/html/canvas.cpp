@@ -122,7 +122,12 @@ bool Canvas::label(const Label& label) {
 
   std::string content = escaped(label.text);
   if (const size_t caret = content.find('^'); label.exponent && caret != std::string::npos) {
-    content = content.substr(0, caret) + "<tspan dy='-4'>" + content.substr(caret + 1) + "</tspan>";
+    const size_t end =
+        std::min(content.find_first_not_of("-0123456789", caret + 1), content.size());
+    const std::string rest = content.substr(end);
+    content = formatted("{}<tspan class='exponent' dy='-4'>{}</tspan>", content.substr(0, caret),
+                        content.substr(caret + 1, end - caret - 1));
+    if (!rest.empty()) content += "<tspan dy='4'>" + rest + "</tspan>";
   }
   texts_ += formatted("<text class='{}' x='{:.1f}' y='{:.1f}' text-anchor='{}'>{}</text>\n",
                       label.classes, label.at.x, label.at.y + 0.36 * font_size, anchors.at(anchor),

@@ -69,7 +69,7 @@ text { font-size: 12px; fill: currentColor; stroke: var(--page); stroke-width: 3
   paint-order: stroke; pointer-events: none; text-rendering: geometricPrecision; }
 text.bad { font-weight: 400; }
 text.group { font-style: italic; }
-tspan { font-size: 9px; }
+.exponent { font-size: 9px; }
 polyline { fill: none; stroke-linejoin: round; }
 .grid { stroke: var(--grid); stroke-width: .8; }
 .axis { stroke: var(--axis); }
