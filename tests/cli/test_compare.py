@@ -122,7 +122,8 @@ def test_two_cards_fit_two_screens(gpubench):
     assert len(page.splitlines()) <= 70 and widest_line(page) <= 100
     assert "at a threshold of 5%" in unwrapped(page.split("\n\n")[0])
     assert re.search(r"^memory-read +[\d,]+ GB/s +[\d,]+ GB/s +1\.\d\d× +faster", page, re.M)
-    assert not re.search(r'\["|[0-9a-f]{12}|missing', page)
+    assert not re.search(r'\["|[0-9a-f]{12}', page)
+    assert all("cpu-" in line for line in page.splitlines() if "missing" in line)  # an older card has no CPU rows
 
 
 def test_a_long_comparison_counts_what_it_leaves_out_and_the_gate_names_each_fault(gpubench):

@@ -61,7 +61,7 @@ def test_each_fault_is_named_from_its_evidence(gpubench):
         "its link is PCIe 3 ×4,": edited({**T4, **POOR_LINK}),
         "its SM clock is 1,100 MHz under load, of 1,980 MHz": edited(LOW_CLOCK),
         "its SM clock is 345 MHz": edited({"sm_clock_hz": 345e6}, notes=["throttled"]),
-        "its SM clock is 1,100 MHz": edited(LOW_CLOCK, name="h100/sum"),
+        "its SM clock is 1,100 MHz": edited(LOW_CLOCK, name="h100/sum-sizes"),
         "lowered to 350 W, from 700 W": edited({**LOWERED, **LOW_CLOCK}, {"device": 2}, ["throttled"]),
         "its SM clock is 1,100": with_ceilings(LOW_CLOCK, {"f32": 1.8}),
         "heat": edited({**T4, "too_hot": True}, notes=["throttled"]),
