@@ -123,7 +123,15 @@ def test_two_cards_fit_two_screens(gpubench):
     assert "at a threshold of 5%" in unwrapped(page.split("\n\n")[0])
     assert re.search(r"^memory-read +[\d,]+ GB/s +[\d,]+ GB/s +1\.\d\d× +faster", page, re.M)
     assert not re.search(r'\["|[0-9a-f]{12}', page)
-    assert all("cpu-" in line for line in page.splitlines() if "missing" in line)  # an older card has no CPU rows
+    # Only CPU rows may be missing, and only where bench/publish.py has withdrawn them from an older card.
+    folders = [ROOT / "results" / card for card in ["h100", "h200"]]
+    before, after = (
+        sum(row["device"] is None for path in folder.glob("*.json") for row in gpubench.load(path)["results"])
+        for folder in folders
+    )
+    missing = [case for case in gpubench.json("compare", *folders)["unmatched"] if case["new_status"] == "missing"]
+    assert all(case["variant"].startswith("cpu-") for case in missing) and len(missing) == (0 if after else before)
+    assert ("missing" in page) == bool(missing)
 
 
 def test_a_long_comparison_counts_what_it_leaves_out_and_the_gate_names_each_fault(gpubench):
