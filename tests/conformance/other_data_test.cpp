@@ -120,19 +120,22 @@ TEST(OtherData, TunedSumsExtremeIntegersInLaunchAfterLaunch) {
   }
 }
 
-// A block for each tile, of which there are more than the counted sum can count.
+// A block for each tile, of which there are more than the words can count. Blocks of one thread use
+// a CountedSum, and blocks of two a PolledSum.
 TEST(OtherData, TunedSumsExtremeIntegersInOverAMillionBlocks) {
   REQUIRE_GPU();
-  constexpr u64 size = (1 << 25) + 64;
+  constexpr u64 size = (1 << 26) + 65;
   for (const i32 extreme : {INT32_MIN, -1, INT32_MAX}) {
     const auto values = array_of(Memory::device, std::vector(size, extreme));
-    i64 found = 7;
-    const auto total = array_of(Memory::device, std::vector{found});
-    gpu_variant<i32>("sum")({.size = size, .block = 1, .grid = 1 << 21})
-        .enqueue({.a = values.get(), .total = total.get(), .size = size},
-                 gpu::current_device().stream);
-    gpu::copy_now(&found, total.get(), sizeof found);
-    EXPECT_EQ(found, static_cast<i64>(size) * extreme);
+    for (const u32 block : {1, 2}) {
+      i64 found = 7;
+      const auto total = array_of(Memory::device, std::vector{found});
+      gpu_variant<i32>("sum")({.size = size, .block = block, .grid = 1 << 22})
+          .enqueue({.a = values.get(), .total = total.get(), .size = size},
+                   gpu::current_device().stream);
+      gpu::copy_now(&found, total.get(), sizeof found);
+      EXPECT_EQ(found, static_cast<i64>(size) * extreme) << "block " << block;
+    }
   }
 }
 
@@ -152,7 +155,7 @@ TEST(OtherData, CubsWayForCardsWithSlowF64IsRightOnAnyCard) {
 TEST(OtherData, TunedTotalsAreTheSameBitForBitInEveryRun) {
   REQUIRE_GPU();
   std::mt19937_64 random(2);
-  std::vector<double> values(3'000'017);
+  std::vector<double> values(30'000'017);  // so many that block 0 is not the one that collects
   for (double& value : values) value = std::normal_distribution<double>(0, 1e6)(random);
   const GpuVariant<double> tuned = gpu_variant<double>("sum");
   for (const Memory memory : {Memory::device, Memory::pageable}) {

@@ -1,16 +1,17 @@
 // A sum over a whole grid in one launch, with no atomic read-modify-write and no fence.
 //
-// Each block posts its sum to a slot of its own, and block 0 collects the slots as they fill. The
+// Each block posts its sum to a slot of its own, and one block collects the slots as they fill. The
 // sum is its own "ready" flag: an empty slot holds a value that no sum has. The usual scheme, in
 // which the last block to take a ticket adds up, makes three round trips to the L2 cache after the
 // last load (fence, ticket, read) and starts to collect only then. This makes one, and collects all
 // along.
 //
-// Only block 0 ever waits. CUDA does not promise that other blocks run meanwhile; every GPU so far
-// starts them wherever there is room, so mailbox_blocks() makes sure of room. The order of the
+// Only that block ever waits. CUDA does not promise that other blocks run meanwhile; every GPU so
+// far starts them wherever there is room, so mailbox_blocks() makes sure of room. The order of the
 // additions depends on the launch shape alone, so a floating-point total is the same in every run.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -26,6 +27,7 @@ constexpr u64 empty_slot = 0x7fffffffffffffff;
 struct Mailbox {
   u64* slots;  ///< empty before a launch, and again after it
   u32 blocks;  ///< the blocks that have work; the rest of the grid returns at once
+  u32 collecting_block;
 };
 
 /// Relaxed atomic accesses: they go to the L2 cache, where all the SMs meet, and order nothing
@@ -44,23 +46,26 @@ __device__ inline void post(u64* slot, u64 bits) {
 /// must call it.
 template <class T>
 __device__ void grid_sum(T value, Mailbox mailbox, T* total) {
-  if (blockIdx.x == 0) {
+  const bool collects = blockIdx.x == mailbox.collecting_block;
+  if (collects) {
 #pragma unroll 1
-    for (u32 block = threadIdx.x + 1; block < mailbox.blocks; block += blockDim.x) {
+    for (u32 slot = threadIdx.x + 1; slot < mailbox.blocks; slot += blockDim.x) {
       u64 posted = empty_slot;
-      while (posted == empty_slot) posted = peek(mailbox.slots + block);
-      mailbox.slots[block] = empty_slot;
+      while (posted == empty_slot) posted = peek(mailbox.slots + slot);
+      mailbox.slots[slot] = empty_slot;
       value += same_bits<T>(posted);
     }
   }
   value = block_sum(value);
   if (threadIdx.x != 0) return;
-  if (blockIdx.x == 0) {
+  if (collects) {
     *total = value;
   } else {
+    // Block 0 uses the slot that the collecting block leaves free.
+    const u32 slot = blockIdx.x == 0 ? mailbox.collecting_block : blockIdx.x;
     const u64 bits = same_bits<u64>(value);
     // A sum with the bits of empty_slot is posted as the neighbouring NaN.
-    post(mailbox.slots + blockIdx.x, bits == empty_slot ? bits - 1 : bits);
+    post(mailbox.slots + slot, bits == empty_slot ? bits - 1 : bits);
   }
 }
 
@@ -71,19 +76,27 @@ constexpr u32 mailbox_blocks(u32 wanted, u64 resident, u32 concurrent_launches =
   return resident > concurrent_launches ? wanted : 1;
 }
 
+/// The collecting block loads nothing while it waits, and may have a whole SM to itself. So it
+/// starts as late as it can: in the life of one wave of blocks, it reads a slot with each thread.
+constexpr u32 collecting_block(u32 blocks, u64 resident, u32 threads) {
+  const u64 waves_to_collect = blocks / threads + 2;
+  return blocks - std::min<u64>(blocks, waves_to_collect * resident);
+}
+
 /// Owns the slots for launches of one shape.
 class MailboxSlots {
  public:
-  explicit MailboxSlots(u32 count)
-      : slots_(gpu::allocate_array<u64>(Memory::device, count)), count_(count) {
+  explicit MailboxSlots(u32 count, u32 collecting_block = 0)
+      : slots_(gpu::allocate_array<u64>(Memory::device, count)),
+        mailbox_{slots_.get(), count, collecting_block} {
     gpu::copy_now(slots_.get(), std::vector(count, empty_slot).data(), count * sizeof(u64));
   }
 
-  [[nodiscard]] Mailbox collector() const { return {slots_.get(), count_}; }
+  [[nodiscard]] Mailbox collector() const { return mailbox_; }
 
  private:
   std::shared_ptr<u64> slots_;
-  u32 count_;
+  Mailbox mailbox_;
 };
 
 }  // namespace gpubench

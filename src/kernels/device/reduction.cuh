@@ -48,8 +48,8 @@ __device__ Partial<T> sum_of_short_tile(Operation operation, T* tile, u32 length
   return sum;
 }
 
-/// Sums operation(element) in one launch; operation(0) must be 0. The Collector, a Mailbox or a
-/// CountedSum, combines the blocks' sums.
+/// Sums operation(element) in one launch; operation(0) must be 0. The Collector, a Mailbox,
+/// CountedSum or PolledSum, combines the blocks' sums.
 ///
 /// A small launch spends much of its time fetching instructions from a cold cache, so the code for
 /// a short tile is compiled in only if there is one. The second launch bound stops ptxas from
@@ -94,7 +94,7 @@ inline u32 reduction_block(u64 threads, bool integers) {
   return static_cast<u32>(std::min<u64>(integers ? 2 * per_sm : per_sm, 512));
 }
 
-/// `scratch` owns the memory of a Mailbox or a CountedSum.
+/// `scratch` owns the collector's memory.
 template <bool InPlace, u32 Packs, class T, class Operation, class Scratch>
 Launcher<T> launcher_with(const Scratch& scratch, u64 size, u32 block, u32 grid) {
   using Collector = decltype(scratch.collector());
@@ -125,12 +125,18 @@ Launcher<T> reduction_launcher(const Shape& shape) {
       gpu::entry(reduce<InPlace, Packs, true, T, Operation, Collector>), block);
   const u32 grid = shape.grid.value_or(block_per_tile ? tiles : std::min<u64>(tiles, resident));
   const u32 working = std::min(grid, tiles);
+  const auto launcher = [&](const auto& scratch) {
+    return launcher_with<InPlace, Packs, T, Operation>(scratch, shape.size, block, grid);
+  };
   if constexpr (integers) {
-    const CountedSumWords words(std::min(working, CountedSum::max_blocks));
-    return launcher_with<InPlace, Packs, T, Operation>(words, shape.size, block, grid);
+    const u32 blocks = std::min(working, CountedSum::max_blocks);
+    // As with a mailbox, there must be room for other blocks beside those that wait.
+    if (blocks > resident && block >= 2 && resident > shape.concurrent_launches)
+      return launcher(CountedSumWords<PolledSum>(blocks));
+    return launcher(CountedSumWords<CountedSum>(blocks));
   } else {
-    const MailboxSlots slots(mailbox_blocks(working, resident, shape.concurrent_launches));
-    return launcher_with<InPlace, Packs, T, Operation>(slots, shape.size, block, grid);
+    const u32 blocks = mailbox_blocks(working, resident, shape.concurrent_launches);
+    return launcher(MailboxSlots(blocks, collecting_block(blocks, resident, block)));
   }
 }
 
