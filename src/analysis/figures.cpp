@@ -83,6 +83,11 @@ std::vector<Ranked> leaders_of(std::vector<Ranked> rivals) {
   return rivals;
 }
 
+/// Waiting for cores can slow several threads a thousandfold, so they might have been the fastest.
+bool is_stalled_team(const Ranked& item) {
+  return item.result->notes.contains(Note::cpu_busy) && item.result->launch.threads > 1U;
+}
+
 void add_speedups(const std::vector<Ranked>& rivals, const std::vector<Ranked>& leaders,
                   const std::string& baseline) {
   const auto cpu = std::ranges::find_if(leaders, [](auto& item) { return !item.result->on_gpu(); });
@@ -92,7 +97,8 @@ void add_speedups(const std::vector<Ranked>& rivals, const std::vector<Ranked>& 
     Figures& figures = *item.figures;
     if (cpu != leaders.end()) {
       figures.speedup = quotient(cpu->seconds(), figures.median_s);
-      figures.speedup_in_doubt = figures.speedup && cpu->result->notes.contains(Note::cpu_busy);
+      figures.speedup_in_doubt = figures.speedup && (cpu->result->notes.contains(Note::cpu_busy) ||
+                                                     std::ranges::any_of(leaders, is_stalled_team));
     } else if (references.size() < leaders.size()) {
       for (const Ranked& reference : references) {
         if (reference.result->device == item.result->device &&

@@ -23,7 +23,7 @@ struct Figures {
   std::optional<CeilingFigure> ceiling;
   bool impossible_rate = false;
   std::optional<double> speedup;  ///< over the report's fastest CPU variant at the same job
-  bool speedup_in_doubt = false;  ///< that variant's threads waited for cores
+  bool speedup_in_doubt = false;  ///< it, or one that might have been faster, waited for cores
   /// Over gpu_baseline() at the same job, where no CPU variant did that job.
   std::optional<double> gpu_speedup;
   std::set<Note> notes;  ///< those of the result's that could change a conclusion

@@ -104,6 +104,15 @@ def test_a_break_even_says_what_it_counts_and_carries_the_baselines_doubt(gpuben
     assert [row["speedup_in_doubt"] for row in gpubench.json("show", "r.json")["results"][:2]] == [False, bool(notes)]
 
 
+@pytest.mark.parametrize("threads, in_doubt", [(16, True), (1, False)])
+def test_threads_that_waited_cast_doubt_on_a_speed_up_over_a_slower_variant(gpubench, threads, in_doubt):
+    stalled = reports.result(8e-3, variant="cpu-simd", device=None, notes=["cpu-busy"])
+    stalled["launch"] = {"threads": threads}
+    saved = reports.report(reports.result(5e-6), reports.result(1e-4, variant="cpu-scalar", device=None), stalled)
+    gpu = gpubench.json("show", gpubench.save("r.json", saved))["results"][0]
+    assert (gpu["speedup"], gpu["speedup_in_doubt"]) == (pytest.approx(20), in_doubt)
+
+
 def test_a_size_past_the_hosts_memory_is_skipped_and_the_rest_run(gpubench):
     results = gpubench.json("add", "-n", "10,2^45,20", "--variant", "cpu-simd", "-i", "1")["results"]
     assert [result["status"] for result in results] == ["ok", "skipped", "ok"]
