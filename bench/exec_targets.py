@@ -51,13 +51,17 @@ def _gate(bench: Bench, program: Path) -> Figure:
     return Figure("flagged after a tenth more work in one kernel", flagged, "churn slower", flagged == "churn slower")
 
 
-def _gate_code(bench: Bench, before: Path, after: Path) -> int:
+def _gate_code(bench: Bench, before: Path, after: Path, expected: int = 0) -> int:
+    """The gate's exit code. If that is not the expected one, its page goes to the log."""
     words = [bench.build / "gpubench", "compare", before, after, "--fail-slower", "5"]
-    return subprocess.run([str(word) for word in words], capture_output=True, check=False).returncode
+    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, check=False)
+    if done.returncode != expected:
+        print(done.stdout, done.stderr, file=sys.stderr)
+    return done.returncode
 
 
 def _passes(bench: Bench, name: str, pairs: Iterable[tuple[Path, ...]]) -> Figure:
-    codes = [_gate_code(bench, *pair) for pair in pairs]
+    codes = [_gate_code(bench, before, after) for before, after in pairs]
     return Figure(f"passes of the gate: {name}", f"{codes.count(0)} in {len(codes)}", "20 in 20", codes == [0] * 20)
 
 
@@ -91,7 +95,7 @@ def _training(bench: Bench) -> Iterator[Figure]:
         sides = [unchanged[0], bench.scratch / edit]
         compared = json.loads(_timed(bench.build / "gpubench", "compare", *sides, "--json", "-")[1].stdout)
         busy = compared["totals"][0]["busy"]
-        code = _gate_code(bench, *sides)
+        code = _gate_code(bench, sides[0], sides[1], right_code)
         measured = f"exit {code}, busy {1000 * busy['baseline_s']:.1f} to {1000 * busy['new_s']:.1f} ms"
         yield Figure(f"the gate on PyTorch with {change}", measured, f"exit {right_code}", code == right_code)
 
