@@ -207,7 +207,7 @@ std::string explanation(Note note, const Report& report) {
     case Note::untouched:
       return "most of an output was not written. Does the launch cover it?";
     case Note::cpu_busy:
-      return "it waited for free cores. Speed-ups that this may flatter have a ?.";
+      return "it waited for free cores. Speed-ups it may flatter have a ?.";
     case Note::host_bound:
       return formatted("a loop runs at the host's pace: {}.", host_paces(report));
     case Note::new_inputs:
