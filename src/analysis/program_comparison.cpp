@@ -1,5 +1,5 @@
 // A total is a count of launches, which is exact, times the length of one, which is noisy: a copy
-// from pageable memory can take a fifth longer in the next process. So the part of a change that
+// from pageable memory can take far longer in the next process. So the part of a change that
 // comes from such noise is set aside, and the rest is held to the threshold. A tenth more copies is
 // then slower, and the same copies taking a tenth longer is not.
 #include "analysis/program_comparison.hpp"
@@ -14,10 +14,23 @@
 namespace gpubench {
 namespace {
 
-/// How much of a rise, or of a fall, in a total time may be noise.
-struct Drift {
+/// A part of a total time's rise, and a part of its fall.
+struct Changes {
   double up_s = 0;
   double down_s = 0;
+
+  void add(double change_s) { (change_s > 0 ? up_s : down_s) += std::abs(change_s); }
+  void add_either_way(double most_s) {
+    up_s += most_s;
+    down_s += most_s;
+  }
+  [[nodiscard]] double towards(double change_s) const { return change_s > 0 ? up_s : down_s; }
+};
+
+/// How much of a change in a total time may come from the length of its launches alone.
+struct Drift {
+  Changes usual;     ///< noise that any two processes show
+  Changes possible;  ///< also what only some do. It takes several runs to tell that from a change.
 
   /// Counts a row's change in time per launch, if that is within the row's noise.
   void add_row(const Pooled& before, const Pooled& after) {
@@ -25,27 +38,34 @@ struct Drift {
     if (launches == 0) return;
     const double before_s = before.total_s() / before.launches;
     const double after_s = after.total_s() / after.launches;
-    const double noise_s = std::max({before.resolution_s, after.resolution_s,
-                                     before.host_wander * std::min(before_s, after_s)});
-    const double change_s = std::abs(after_s - before_s);
-    if (change_s <= noise_s) (after_s > before_s ? up_s : down_s) += change_s * launches;
+    const double least_s = std::min(before_s, after_s);
+    const double usual_s =
+        std::max({before.resolution_s, after.resolution_s, before.host_wander * least_s});
+    const double possible_s = std::max(
+        usual_s, before.host_wander > 0 ? most_copy_wander * least_s : most_launch_wander_s);
+    const double change_s = after_s - before_s;
+    if (std::abs(change_s) <= usual_s) usual.add(change_s * launches);
+    if (std::abs(change_s) <= possible_s) possible.add(change_s * launches);
   }
 
   /// For copies that have no row in common, so that their drift cannot be measured.
   void add_unmatched_copies(double before_s, double after_s) {
-    const double most_s = usual_host_wander * std::max(std::min(before_s, after_s), 0.0);
-    up_s += most_s;
-    down_s += most_s;
+    const double least_s = std::max(std::min(before_s, after_s), 0.0);
+    usual.add_either_way(usual_host_wander * least_s);
+    possible.add_either_way(most_copy_wander * least_s);
   }
 };
 
 Judgement judge_total(std::span<const double> before_s, std::span<const double> after_s,
-                      double threshold, Drift drift) {
-  const double before = median(before_s);
-  const double after = median(after_s);
-  const double noise_s = after > before ? drift.up_s : drift.down_s;
-  return judge(before_s, after_s, threshold,
-               {.resolution_s = threshold * std::min(before, after) + noise_s});
+                      double threshold, const Drift& drift) {
+  const double change_s = median(after_s) - median(before_s);
+  const double threshold_s = threshold * std::min(median(before_s), median(after_s));
+  Judgement judgement = judge(before_s, after_s, threshold,
+                              {.resolution_s = threshold_s + drift.usual.towards(change_s)});
+  if (judgement.verdict != Verdict::same && !judgement.confirmed &&
+      std::abs(change_s) <= threshold_s + drift.possible.towards(change_s))
+    judgement.verdict = Verdict::inconclusive;
+  return judgement;
 }
 
 /// One side's rows. The same row can be in several matches, one for each GPU of the other side.
@@ -129,13 +149,14 @@ std::pair<Case, Pooled> merged_row(const ProgramRows& rows) {
 
 /// Replaces the verdict on one launch with the verdict on the total. A change under `least_s`
 /// stands only if one launch changed likewise, or a few more tiny launches would fail the gate.
-Match judged_by_total(Match match, double threshold, Drift drift, double least_s) {
+Match judged_by_total(Match match, double threshold, const Drift& drift, double least_s) {
   const Pooled& before = match.baseline;
   const Pooled& after = match.candidate;
   if (before.shapes == 1 && after.shapes == 1) match.launch_verdict = match.judgement.verdict;
   match.judgement = judge_total(before.totals_s, after.totals_s, threshold, drift);
-  if (std::abs(after.total_s() - before.total_s()) < least_s &&
-      match.launch_verdict != match.judgement.verdict)
+  const double change_s = after.total_s() - before.total_s();
+  if (std::abs(change_s) < least_s && match.launch_verdict != match.judgement.verdict &&
+      match.launch_verdict != (change_s > 0 ? Verdict::slower : Verdict::faster))
     match.judgement = {Verdict::same, match.judgement.confirmed};
   return match;
 }

@@ -21,6 +21,11 @@ double grain_s(const Result& result);
 /// slowest then takes 22% longer than the fastest (1.1 / 0.9), and this rounds that up.
 constexpr double usual_host_wander = 0.25;
 
+/// The most by which one copy or launch in a program may differ in the next process. In 26 runs of
+/// a PyTorch loop on an H100 with a busy host, a pageable copy spanned 1.5×, and a kernel 0.19 µs.
+constexpr double most_copy_wander = 0.9;
+constexpr double most_launch_wander_s = 3e-7;
+
 /// How much longer another process may take for the same work because of the host's state, as a
 /// fraction of the time. It is 0 if the time does not depend on the host.
 double host_wander(const Result& result, double seconds);

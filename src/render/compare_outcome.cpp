@@ -132,9 +132,8 @@ double deciding_resolution_s(const Comparison& comparison) {
 }
 
 /// True if the case is inconclusive because the host's wander could explain the change.
-bool is_within_wander(const Match& match) {
-  return match.judgement.verdict == Verdict::inconclusive && !match.judgement.p_value &&
-         !match.paired;
+bool is_within_wander(const Judgement& judgement) {
+  return judgement.verdict == Verdict::inconclusive && !judgement.p_value;
 }
 
 bool launches_from_device(const Side& side) {
@@ -240,7 +239,7 @@ Lines compare_advice(const Comparison& comparison) {
                          return judgement.verdict == Verdict::inconclusive && judgement.p_value;
                        }),
          "inconclusive: the two sides' runs overlap. Take more, on an idle machine.");
-  advise(any_match(comparison, is_within_wander),
+  advise(any_judgement(comparison, is_within_wander),
          "inconclusive: the host alone can vary that much. Measure both with --runs 5.");
   advise(std::ranges::any_of(comparison.contrasts, &Contrast::timers_differ),
          timers_advice + std::string("."));

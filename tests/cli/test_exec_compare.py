@@ -106,6 +106,30 @@ def test_the_wander_of_copies_does_not_hide_more_work(gpubench, after, expected)
     assert verdicts(compared(gpubench, COPIES(10, 8, 1_000_000), after, 1)[0]) == expected
 
 
+ONE_RUN = "kernel('k', {}, count={})\nfor _ in range({}): copy({}, {})".format
+
+
+@pytest.mark.parametrize(
+    "after, expected",
+    [
+        (ONE_RUN(2000, 5, 4, 8, 1_200_000), {}),
+        (ONE_RUN(2000, 5, 4, 8, 1_500_000), {"busy": "inconclusive", "copy host to device": "inconclusive"}),
+        (ONE_RUN(2000, 5, 4, 9, 1_500_000), {"busy": "inconclusive", "copy host to device": "inconclusive"}),
+        (ONE_RUN(2000, 5, 4, 8, 670_000), {"busy": "inconclusive", "copy host to device": "inconclusive"}),
+        (ONE_RUN(2250, 5, 4, 8, 1_000_000), {"k": "inconclusive"}),
+        (ONE_RUN(2000, 5, 4, 8, 2_000_000), {"busy": "slower", "copy host to device": "slower"}),
+        (ONE_RUN(2000, 5, 5, 8, 1_500_000), {"busy": "slower", "copy host to device": "slower"}),
+        (ONE_RUN(2400, 5, 4, 8, 1_000_000), {"k": "slower"}),
+        (ONE_RUN(2250, 500, 4, 8, 1_000_000), {"busy": "slower", "k": "slower"}),
+    ],
+)
+def test_one_run_cannot_tell_a_slightly_longer_launch_from_noise(gpubench, after, expected):
+    before = ONE_RUN(2000, 5, 4, 8, 1_000_000)
+    document, text = compared(gpubench, before, after, int("slower" in expected.values()), recording=("--runs", 1))
+    assert verdicts(document) == expected
+    assert ("can vary that much. Measure both with --runs 5" in text) == ("inconclusive" in expected.values())
+
+
 def test_busy_time_that_varies_between_runs_is_not_called_slower(gpubench):
     overlapping = "kernel('a', 1_000_000, at=1); kernel('b', 1_000_000, at={} + run_number() % 4 * 200_000)".format
     document, text = compared(gpubench, overlapping(1), overlapping(150_000), 0)
